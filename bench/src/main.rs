@@ -1,0 +1,18 @@
+//! Times opscope beside its peers. Arguments pick benchmarks by the start of their names.
+
+// A build with few features leaves some of the harness unused.
+#![cfg_attr(not(feature = "default"), allow(dead_code))]
+
+mod harness;
+
+const BENCHMARKS: &[(&str, fn())] = &[];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    for (name, run) in BENCHMARKS {
+        if wanted.is_empty() || wanted.iter().any(|prefix| name.starts_with(prefix)) {
+            println!("\n{name}");
+            run();
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The `opscope` command.
+
+// A build with few features leaves some of the shared plumbing unused.
+#![cfg_attr(not(feature = "default"), allow(dead_code))]
+
+mod failure;
+mod input;
+mod output;
+mod report;
+
+#[cfg(feature = "ptx")]
+mod ptx;
+
+#[cfg(feature = "tablegen")]
+mod tablegen;
+
+#[cfg(feature = "tgsi")]
+mod tgsi;
+
+#[cfg(feature = "vfabi")]
+mod vfabi;
+
+use clap::{CommandFactory, Parser};
+use failure::Outcome;
+use std::process::ExitCode;
+
+/// See every bit of a shader: assemble, check, explain and run it.
+#[derive(Parser)]
+#[command(name = "opscope", version, after_help = EXIT_STATUS)]
+enum Command {
+    /// Mesa's TGSI, the shader language of Gallium and virgl
+    #[cfg(feature = "tgsi")]
+    #[command(subcommand)]
+    Tgsi(tgsi::Command),
+
+    /// NVIDIA's PTX
+    #[cfg(feature = "ptx")]
+    #[command(subcommand)]
+    Ptx(ptx::Command),
+
+    /// LLVM's TableGen, with the flags of llvm-tblgen
+    #[cfg(feature = "tablegen")]
+    Tablegen(tablegen::Command),
+
+    /// Vector function ABI names, such as _ZGVdN8v_cosf
+    #[cfg(feature = "vfabi")]
+    #[command(subcommand)]
+    Vfabi(vfabi::Command),
+
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 for success, 1 for a fault in the input, 2 for a wrong command line.";
+
+fn main() -> ExitCode {
+    failure::exit_code(run(Command::parse()))
+}
+
+fn run(command: Command) -> Outcome {
+    match command {
+        #[cfg(feature = "tgsi")]
+        Command::Tgsi(command) => command.run(),
+
+        #[cfg(feature = "ptx")]
+        Command::Ptx(command) => command.run(),
+
+        #[cfg(feature = "tablegen")]
+        Command::Tablegen(command) => command.run(),
+
+        #[cfg(feature = "vfabi")]
+        Command::Vfabi(command) => command.run(),
+
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "opscope", &mut script);
+            output::write(None, |out| out.write_all(&script))
+        }
+    }
+}

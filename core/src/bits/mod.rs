@@ -1,0 +1,7 @@
+//! Bit layouts: one description of a field drives encoding, decoding and the diagram.
+
+mod diagram;
+mod field;
+
+pub use diagram::{Bit, Diagram, DiagramField, NamedValue};
+pub use field::Field;
