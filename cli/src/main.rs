@@ -8,6 +8,9 @@ mod input;
 mod output;
 mod report;
 
+#[cfg(feature = "link")]
+mod link;
+
 #[cfg(feature = "ptx")]
 mod ptx;
 
@@ -47,6 +50,10 @@ enum Command {
     #[command(subcommand)]
     Vfabi(vfabi::Command),
 
+    /// Print a link that opens a file in the playground
+    #[cfg(feature = "link")]
+    Link(link::Command),
+
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -70,6 +77,9 @@ fn run(command: Command) -> Outcome {
 
         #[cfg(feature = "vfabi")]
         Command::Vfabi(command) => command.run(),
+
+        #[cfg(feature = "link")]
+        Command::Link(command) => command.run(),
 
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.

@@ -11,6 +11,7 @@ extern crate std;
 
 pub mod analysis;
 pub mod bits;
+pub mod languages;
 pub mod source;
 
 #[cfg(feature = "share")]
