@@ -1,1 +1,15 @@
 //! The kernel IR that languages lower to, and the engines that run it.
+//!
+//! A lowering drives a [`Builder`] and gets a checked [`Kernel`]. An engine takes that and a [`Launch`], and
+//! gives an [`Outcome`]. Nothing here knows a source language.
+
+mod build;
+mod ir;
+mod launch;
+
+pub mod job;
+pub mod limits;
+
+pub use build::{Builder, FunctionId};
+pub use ir::*;
+pub use launch::{Buffer, Fault, FaultKind, Invocation, Launch, Outcome};
