@@ -1,12 +1,25 @@
 //! `opscope ptx`.
 
-use crate::failure::Outcome;
+use crate::{failure::Outcome, input::Source, report};
+use opscope_core::ptx;
+use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Check a module as ptxas does; print nothing if it is sound
+    Check {
+        /// The PTX file, or - for standard input
+        file: PathBuf,
+    },
+}
 
 impl Command {
     pub fn run(self) -> Outcome {
-        match self {}
+        match self {
+            Self::Check { file } => {
+                let source = Source::read(&file)?;
+                report::diagnostics(&source, &ptx::parse(&source.text).diagnostics)
+            }
+        }
     }
 }

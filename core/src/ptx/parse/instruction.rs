@@ -1,0 +1,239 @@
+//! Instructions and their operands.
+
+use super::{Parser, Step};
+use crate::{
+    ptx::{
+        abridged,
+        lexer::{Kind, Lexer},
+        syntax::{Constant, Guard, Instruction, Lanes, MnemonicId, Name, Operand, OperandKind, Prefix, Run, Selector},
+    },
+    source::Span,
+};
+use alloc::{format, string::String};
+
+impl Selector {
+    /// Reads `x` or `b3210`.
+    pub fn named(word: &str) -> Option<Self> {
+        let lanes = |written: &[u8]| {
+            let mut lanes = Lanes { count: written.len() as u8, digits: [0; 4] };
+            for (at, digit) in written.iter().enumerate() {
+                *lanes.digits.get_mut(at)? = char::from(*digit).to_digit(8)? as u8;
+            }
+            (!written.is_empty()).then_some(lanes)
+        };
+        match word.as_bytes() {
+            [letter] => b"xyzwrgba".iter().position(|known| known == letter).map(|at| Self::Component(at as u8 % 4)),
+            [b'b', digits @ ..] => lanes(digits).map(Self::Bytes),
+            [b'h', digits @ ..] => lanes(digits).map(Self::Halves),
+            _ => None,
+        }
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn guarded_instruction(&mut self) -> Step {
+        let start = self.lexer.at;
+        self.expect(b'@')?;
+        let is_negated = self.eat(b'!');
+        let span = self.name("a predicate")?;
+        let guard = Guard { predicate: self.look_up(span), is_negated, span };
+        if !self.lexer.at_name() {
+            return Err(self.unexpected("an instruction"));
+        }
+        let mnemonic = self.take(self.lexer.mnemonic_end());
+        self.instruction(start, Some(guard), mnemonic)
+    }
+
+    /// The rest of an instruction, after the opcode and the dotted words that touch it.
+    #[inline]
+    pub(super) fn instruction(&mut self, start: usize, guard: Option<Guard>, mut mnemonic_span: Span) -> Step {
+        while self.lexer.at_dotted() && !self.lexer.text[self.end..self.lexer.at].contains('\n') {
+            mnemonic_span = mnemonic_span.to(self.take_dotted());
+        }
+        let written = &self.lexer.text.as_bytes()[mnemonic_span.range()];
+        let mnemonic = match self.mnemonics.get(written) {
+            Some(&known) => known,
+            None => self.intern(mnemonic_span),
+        };
+        if self.lexer.peek() != b';' {
+            let is_call = written.starts_with(b"call");
+            self.separated(|parser| if is_call { parser.call_operand() } else { parser.operand() })?;
+        }
+        if !self.eat(b';') {
+            let is_same_line = !self.lexer.text[self.end..self.lexer.at].contains('\n') && !self.lexer.is_done();
+            return Err(if is_same_line { self.unexpected("`,` or `;`") } else { self.missing(b';') });
+        }
+        let operands = self.close_operands(0);
+        self.module.instructions.push(Instruction {
+            span: self.since(start),
+            guard,
+            mnemonic,
+            mnemonic_span,
+            operands,
+        });
+        Ok(())
+    }
+
+    #[cold]
+    fn intern(&mut self, span: Span) -> MnemonicId {
+        let id = MnemonicId(self.module.mnemonics.len() as u32);
+        let words = Lexer::within(self.lexer.text, span).filter(|token| token.kind != Kind::Comment);
+        self.module.mnemonics.push(words.map(|token| self.slice(token.span)).collect::<String>().into());
+        self.mnemonics.insert(self.slice(span).as_bytes(), id);
+        id
+    }
+
+    /// Moves the open operands from `first` on into the module.
+    #[inline]
+    pub(super) fn close_operands(&mut self, first: usize) -> Run<Operand> {
+        let start = self.module.operands.len();
+        for operand in &self.open_operands[first..] {
+            if let OperandKind::Name { name: Name::Unknown | Name::Label(_), .. } = operand.kind {
+                self.scopes.defer(self.module.operands.len());
+            }
+            self.module.operands.push(*operand);
+        }
+        self.open_operands.truncate(first);
+        Run::new(start, self.module.operands.len())
+    }
+
+    #[inline]
+    fn push_operand(&mut self, start: usize, kind: OperandKind) -> Step {
+        self.open_operands.push(Operand { span: Span::new(start, self.end), kind });
+        Ok(())
+    }
+
+    fn call_operand(&mut self) -> Step {
+        let start = self.lexer.at;
+        if !self.eat(b'(') {
+            return self.operand();
+        }
+        let first = self.open_operands.len();
+        if self.lexer.peek() != b')' {
+            self.separated(Self::vector_or_scalar)?;
+        }
+        self.expect(b')')?;
+        let list = self.close_operands(first);
+        self.push_operand(start, OperandKind::List(list))
+    }
+
+    #[inline]
+    fn operand(&mut self) -> Step {
+        let start = self.lexer.at;
+        if self.eat(b'[') {
+            return self.bracketed(start);
+        }
+        self.vector_or_scalar()?;
+        if self.eat(b'|') {
+            self.scalar()?;
+            let pair = self.close_operands(self.open_operands.len() - 2);
+            self.push_operand(start, OperandKind::Pair(pair))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn vector_or_scalar(&mut self) -> Step {
+        if self.lexer.peek() == b'{' { self.vector() } else { self.scalar() }
+    }
+
+    fn vector(&mut self) -> Step {
+        let (start, first) = (self.lexer.at, self.open_operands.len());
+        self.expect(b'{')?;
+        self.separated(Self::scalar)?;
+        self.expect(b'}')?;
+        let elements = self.close_operands(first);
+        self.push_operand(start, OperandKind::Vector(elements))
+    }
+
+    /// An address, or a handle with its coordinates, after the `[`.
+    fn bracketed(&mut self, start: usize) -> Step {
+        let first = self.open_operands.len();
+        self.separated(Self::vector_or_scalar)?;
+        if self.lexer.peek() == b'-' {
+            return Err(self.error(Span::new(self.lexer.at, self.lexer.at + 1), "write a negative offset as `+-`"));
+        }
+        self.expect(b']')?;
+        self.eat_dotted("unified");
+        let kind = match self.open_operands[first..] {
+            [Operand { kind, span }] => match kind {
+                OperandKind::Name { name, prefix: Prefix::None, selector: Selector::None } => {
+                    OperandKind::Address(Some(name), 0)
+                }
+                OperandKind::Offset(name, offset) => OperandKind::Address(Some(name), offset),
+                OperandKind::Constant(Constant::Integer { bits, .. }) => OperandKind::Address(None, bits as i64),
+                _ => return Err(self.error(span, "an address is a name, a name plus a constant, or an integer")),
+            },
+            _ => OperandKind::Indexed(self.close_operands(first)),
+        };
+        self.open_operands.truncate(first);
+        self.push_operand(start, kind)
+    }
+
+    #[inline]
+    pub(super) fn scalar(&mut self) -> Step {
+        let start = self.lexer.at;
+        if !self.lexer.at_name() || self.at_warp_size() {
+            return self.unnamed_scalar(start);
+        }
+        let span = self.take(self.lexer.name_end());
+        let name = self.look_up(span);
+        let kind = match self.lexer.peek() {
+            b'.' | b'+' | b'[' => self.suffixed(name)?,
+            _ => OperandKind::Name { name, prefix: Prefix::None, selector: Selector::None },
+        };
+        self.push_operand(start, kind)
+    }
+
+    fn suffixed(&mut self, name: Name) -> Step<OperandKind> {
+        if self.eat(b'+') {
+            return Ok(OperandKind::Offset(name, self.integer_expression()?));
+        }
+        if self.eat(b'[') {
+            self.nested(Self::scalar)?;
+            self.expect(b']')?;
+            return Ok(OperandKind::Element(name, self.close_operands(self.open_operands.len() - 1)));
+        }
+        Ok(OperandKind::Name { name, prefix: Prefix::None, selector: self.selector()? })
+    }
+
+    fn selector(&mut self) -> Step<Selector> {
+        let word = self.dotted();
+        if word.is_empty() || self.lexer.text[self.end..self.lexer.at].contains('\n') {
+            return Ok(Selector::None);
+        }
+        let span = self.take_dotted();
+        Selector::named(word).ok_or_else(|| {
+            let word = abridged(word);
+            self.error(
+                span,
+                format!("`.{word}` selects nothing: a vector has `.x` to `.w`, a video operand `.b0` or `.h0`"),
+            )
+        })
+    }
+
+    /// `_`, a constant, or a name with a sign.
+    fn unnamed_scalar(&mut self, start: usize) -> Step {
+        let prefix = match self.lexer.peek() {
+            b'_' => {
+                self.eat(b'_');
+                return self.push_operand(start, OperandKind::Sink);
+            }
+            b'!' => Prefix::Not,
+            b'-' => Prefix::Minus,
+            b'0'..=b'9' | b'.' | b'(' | b'+' | b'~' | b'W' => Prefix::None,
+            _ => return Err(self.unexpected("an operand")),
+        };
+        if prefix != Prefix::None {
+            self.advance_to(start + 1);
+            if self.lexer.at_name() && !self.at_warp_size() {
+                let span = self.take(self.lexer.name_end());
+                let kind = OperandKind::Name { name: self.look_up(span), prefix, selector: self.selector()? };
+                return self.push_operand(start, kind);
+            }
+            self.lexer.at = start;
+        }
+        let value = self.expression()?;
+        self.push_operand(start, OperandKind::Constant(value))
+    }
+}
