@@ -15,7 +15,7 @@ export default defineConfig({
     launchOptions: { executablePath: process.env.CHROMIUM || undefined },
   },
   webServer: {
-    command: `node_modules/.bin/sirv . --dev --quiet --host 127.0.0.1 --port ${port}`,
+    command: `node scripts/serve.mjs . ${port}`,
     url: `http://127.0.0.1:${port}/package.json`,
   },
   projects: [

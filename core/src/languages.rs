@@ -63,4 +63,7 @@ impl LanguageId {
 /// Scores a text from 0 to 100.
 type Resemblance = fn(&str) -> u32;
 
-const RESEMBLANCES: &[(LanguageId, Resemblance)] = &[];
+const RESEMBLANCES: &[(LanguageId, Resemblance)] = &[
+    #[cfg(feature = "vfabi")]
+    (LanguageId::Vfabi, crate::vfabi::resemblance),
+];

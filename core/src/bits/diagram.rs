@@ -87,6 +87,18 @@ impl Diagram {
         &self.bits[field.lsb as usize..][..field.width as usize]
     }
 
+    /// A colour number for each field: none for padding, and the same for all slices of one value.
+    pub fn hues(&self) -> Vec<Option<usize>> {
+        let mut names = Vec::new();
+        let mut hue = |name| {
+            names.iter().position(|&seen| seen == name).unwrap_or_else(|| {
+                names.push(name);
+                names.len() - 1
+            })
+        };
+        self.fields.iter().map(|field| (!field.padding).then(|| hue(field.name.split(['[', '{']).next()))).collect()
+    }
+
     /// The number in one of its fields.
     pub fn raw(&self, field: &DiagramField) -> Option<u64> {
         Bit::value(self.bits_of(field))

@@ -1,0 +1,227 @@
+// CodeMirror, as the Rust page uses it. It knows no language: colours, problems, help and completions come from the host.
+
+import { acceptCompletion, autocompletion, type CompletionContext } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
+import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension } from "@codemirror/state";
+import {
+  drawSelection,
+  EditorView,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  hoverTooltip,
+  keymap,
+  lineNumbers,
+  placeholder,
+  type ViewUpdate,
+} from "@codemirror/view";
+import { StyleModule } from "style-mod";
+import { layers, paint, type Range } from "./marks";
+
+/** Mirrors `EditorEvent` in page/editor.rs. */
+type EditorEvent =
+  | { Edited: [Range, string][] }
+  | { CursorAt: number }
+  | { PointerAt: number | null }
+  | { Shows: Range }
+  | { Definition: number }
+  | { GutterClick: number }
+  | { Fix: [problem: number, fix: number] };
+
+type Hover = [Range, title: string, text: string];
+type Completions = [from: number, { text: string; detail: string }[]];
+type Problem = { range: Range; severity: "note" | "warning" | "error"; message: string; fixes: string[] };
+
+type Host = {
+  notify: (event: EditorEvent) => void;
+  hover: (offset: number) => Promise<Hover | null>;
+  complete: (offset: number) => Promise<Completions | null>;
+};
+
+// A strict Content-Security-Policy forbids the <style> element that CodeMirror would add. For a root
+// without a head it adopts a constructed sheet, which the policy allows.
+const sheetRoot = {
+  ownerDocument: document,
+  get adoptedStyleSheets(): CSSStyleSheet[] {
+    return document.adoptedStyleSheets;
+  },
+  set adoptedStyleSheets(sheets: CSSStyleSheet[]) {
+    document.adoptedStyleSheets = sheets;
+  },
+};
+const mountStyles = StyleModule.mount;
+StyleModule.mount = (_root, modules) => mountStyles(sheetRoot as unknown as ShadowRoot, modules);
+
+export class Editor {
+  private readonly view: EditorView;
+  private readonly host: Host;
+
+  constructor(parent: HTMLElement, notify: Host["notify"], hover: Host["hover"], complete: Host["complete"]) {
+    this.host = { notify, hover, complete };
+    this.view = new EditorView({ parent });
+  }
+
+  /** Starts afresh, with nothing to undo. */
+  load(text: string): void {
+    this.view.setState(EditorState.create({ doc: text, extensions: extensions(this.host) }));
+    this.view.dispatch({ effects: EditorView.scrollIntoView(0) });
+    this.host.notify({ Shows: drawnRange(this.view) });
+  }
+
+  text(): string {
+    return this.view.state.doc.toString();
+  }
+
+  edit(edits: [Range, string][]): void {
+    const changes = edits.map(([range, insert]) => ({ ...range, insert }));
+    this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
+  }
+
+  undo(): void {
+    undo(this.view);
+  }
+
+  redo(): void {
+    redo(this.view);
+  }
+
+  /** Scrolls to a range, and with `select` moves the cursor and the keyboard's focus there. */
+  reveal({ from, to }: Range, select: boolean): void {
+    if (to > this.view.state.doc.length) return;
+    if (select) {
+      this.view.dispatch({ selection: { anchor: to, head: from }, scrollIntoView: true, userEvent: "select" });
+      this.view.focus();
+      return;
+    }
+    // Only the editor scrolls: on a phone the page must stay on what was tapped.
+    const { top, bottom } = this.view.lineBlockAt(from);
+    const scroller = this.view.scrollDOM;
+    if (top < scroller.scrollTop || bottom > scroller.scrollTop + scroller.clientHeight) {
+      scroller.scrollTop = top - scroller.clientHeight / 3;
+    }
+  }
+
+  paint(layer: string, marks: [Range, string][]): void {
+    this.view.dispatch({ effects: paint.of({ layer, marks }) });
+  }
+
+  setProblems(problems: Problem[]): void {
+    const length = this.view.state.doc.length;
+    const diagnostics = problems.map(
+      ({ range, severity, message, fixes }, problem): Diagnostic => ({
+        from: Math.min(range.from, length),
+        to: Math.min(range.to, length),
+        severity: severity === "note" ? "info" : severity,
+        message,
+        renderMessage: () => prose("span", message),
+        actions: fixes.map((name, fix) => ({ name, apply: () => this.host.notify({ Fix: [problem, fix] }) })),
+      }),
+    );
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+  }
+
+  destroy(): void {
+    this.view.destroy();
+  }
+}
+
+function extensions(host: Host): Extension {
+  const define = (offset: number | null): boolean => {
+    if (offset !== null) host.notify({ Definition: offset });
+    return offset !== null;
+  };
+  const gutterClick = (_view: EditorView, line: { from: number }): boolean => {
+    host.notify({ GutterClick: line.from });
+    return false;
+  };
+  return [
+    lineNumbers({ domEventHandlers: { click: gutterClick } }),
+    lintGutter(),
+    highlightActiveLineGutter(),
+    highlightSpecialChars(),
+    drawSelection(),
+    history(),
+    search({ top: true }),
+    layers,
+    placeholder("Paste or type here, or drop a file."),
+    autocompletion({ override: [(context) => completions(host, context)], icons: false, selectOnOpen: false }),
+    hoverTooltip((_view, offset, side) => tooltip(host, side < 0 ? Math.max(offset - 1, 0) : offset)),
+    keymap.of([
+      { key: "Tab", run: acceptCompletion },
+      { key: "F12", run: (view) => define(view.state.selection.main.head) },
+      ...defaultKeymap,
+      ...historyKeymap,
+      ...searchKeymap,
+      ...lintKeymap,
+    ]),
+    EditorView.contentAttributes.of({ "aria-label": "Source text", tabindex: "0" }),
+    EditorView.updateListener.of((update) => report(host, update)),
+    EditorView.domEventHandlers({
+      mousemove: (event, view) => host.notify({ PointerAt: characterAt(view, event) }),
+      mouseleave: () => host.notify({ PointerAt: null }),
+      mousedown: (event, view) => (event.ctrlKey || event.metaKey) && define(characterAt(view, event)),
+      // The page opens dropped files itself.
+      drop: (event) => event.dataTransfer?.types.includes("Files"),
+    }),
+  ];
+}
+
+function report(host: Host, update: ViewUpdate): void {
+  if (update.docChanged) {
+    const edits: [Range, string][] = [];
+    update.changes.iterChanges((from, to, _from, _to, text) => {
+      edits.push([{ from, to }, text.toString().toWellFormed()]);
+    });
+    host.notify({ Edited: edits });
+  }
+  // An edit made by the page, such as a flipped bit, leaves the selected row as it is.
+  const byUser = ["input", "delete", "move", "select"].some((kind) =>
+    update.transactions.some((transaction) => transaction.isUserEvent(kind)),
+  );
+  if (byUser) host.notify({ CursorAt: update.state.selection.main.head });
+  if (update.viewportChanged) host.notify({ Shows: drawnRange(update.view) });
+}
+
+function drawnRange({ viewport }: EditorView): Range {
+  return { from: viewport.from, to: viewport.to };
+}
+
+/** The offset of the character under the mouse, unless that is over empty space. */
+function characterAt(view: EditorView, event: MouseEvent): number | null {
+  const nearest = view.posAtCoords(event);
+  if (nearest === null) return null;
+  const isUnder = (offset: number): boolean => {
+    const box = offset >= 0 ? view.coordsForChar(offset) : null;
+    return !!box && box.left <= event.x && event.x <= box.right && Math.abs(event.y - box.top) < view.defaultLineHeight;
+  };
+  return [nearest, nearest - 1].find(isUnder) ?? null;
+}
+
+async function tooltip(host: Host, offset: number) {
+  const hover = await host.hover(offset);
+  if (!hover) return null;
+  const [{ from, to }, title, text] = hover;
+  const dom = element("div", "");
+  dom.className = "help";
+  dom.append(element("pre", title), ...text.split("\n").map((paragraph) => prose("p", paragraph)));
+  return { pos: from, end: to, above: true, create: () => ({ dom }) };
+}
+
+async function completions(host: Host, context: CompletionContext) {
+  if (!context.explicit && !context.matchBefore(/[\w.!%]$/)) return null;
+  const found = await host.complete(context.pos);
+  if (!found) return null;
+  return { from: found[0], options: found[1].map(({ text, detail }) => ({ label: text, detail })) };
+}
+
+function element(tag: string, textContent: string): HTMLElement {
+  return Object.assign(document.createElement(tag), { textContent });
+}
+
+/** A sentence in which backticks mark code. */
+function prose(tag: string, text: string): HTMLElement {
+  const dom = element(tag, "");
+  dom.append(...text.split("`").map((piece, index) => (index % 2 ? element("code", piece) : piece)));
+  return dom;
+}

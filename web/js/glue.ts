@@ -1,0 +1,5 @@
+// All that the Rust page imports from JavaScript.
+
+export { delMany, getMany, keys, setMany } from "idb-keyval";
+export { droppedFiles, pickedFiles } from "./dropped";
+export { Editor } from "./editor";

@@ -1,0 +1,135 @@
+//! The Rust side of `js/editor.ts`. Values cross as JSON, and every offset is in UTF-16 units.
+
+use futures_util::future::LocalBoxFuture;
+use js_sys::{JSON, JsString, Promise};
+use opscope_core::source::{Diagnostic, FileId, Severity, Utf16Map, Utf16Offset};
+use opscope_web::analysis::{Answer, EditorEdit, EditorRange, Question};
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(raw_module = "./glue.js")]
+extern "C" {
+    #[derive(Clone, PartialEq)]
+    pub type Editor;
+
+    #[wasm_bindgen(constructor)]
+    fn new(parent: &web_sys::Element, notify: JsValue, hover: JsValue, complete: JsValue) -> Editor;
+
+    #[wasm_bindgen(method)]
+    pub fn load(this: &Editor, text: &str);
+
+    #[wasm_bindgen(method)]
+    pub fn text(this: &Editor) -> String;
+
+    /// The text, without the cost of bringing it into Rust.
+    #[wasm_bindgen(method, js_name = text)]
+    pub fn js_text(this: &Editor) -> JsString;
+
+    #[wasm_bindgen(method, js_name = edit)]
+    fn js_edit(this: &Editor, edits: JsValue);
+
+    #[wasm_bindgen(method)]
+    pub fn undo(this: &Editor);
+
+    #[wasm_bindgen(method)]
+    pub fn redo(this: &Editor);
+
+    #[wasm_bindgen(method, js_name = reveal)]
+    fn js_reveal(this: &Editor, range: JsValue, select: bool);
+
+    #[wasm_bindgen(method, js_name = paint)]
+    fn js_paint(this: &Editor, layer: &str, marks: JsValue);
+
+    #[wasm_bindgen(method, js_name = setProblems)]
+    fn js_set_problems(this: &Editor, problems: JsValue);
+
+    #[wasm_bindgen(method)]
+    pub fn destroy(this: &Editor);
+}
+
+/// What the user did in the editor.
+#[derive(Deserialize)]
+pub enum EditorEvent {
+    Edited(Vec<EditorEdit>),
+    CursorAt(Utf16Offset),
+    PointerAt(Option<Utf16Offset>),
+    Shows(EditorRange),
+    Definition(Utf16Offset),
+    GutterClick(Utf16Offset),
+    /// Picked a fix, by its problem's index among those of the main file and its own index.
+    Fix(usize, usize),
+}
+
+#[derive(Serialize)]
+struct Problem<'a> {
+    range: EditorRange,
+    severity: Severity,
+    message: &'a str,
+    fixes: Vec<&'a str>,
+}
+
+pub type Ask = Rc<dyn Fn(Question) -> LocalBoxFuture<'static, Answer>>;
+
+impl Editor {
+    pub fn mount(parent: &web_sys::Element, notify: impl Fn(EditorEvent) + 'static, ask: Ask) -> Self {
+        let notify = Closure::<dyn Fn(JsValue)>::new(move |event| {
+            let json = String::from(JSON::stringify(&event).expect("events are plain data"));
+            notify(serde_json::from_str(&json).expect("editor.ts mirrors EditorEvent"));
+        });
+        let asker = |question: fn(Utf16Offset) -> Question| {
+            let ask = ask.clone();
+            let ask_at = move |offset| promise(ask(question(Utf16Offset(offset))));
+            Closure::<dyn Fn(u32) -> Promise>::new(ask_at).into_js_value()
+        };
+        Self::new(parent, notify.into_js_value(), asker(Question::Hover), asker(Question::Complete))
+    }
+
+    /// Changes the text, as one step that can be undone.
+    pub fn edit(&self, edits: &[EditorEdit]) {
+        self.js_edit(to_js(edits));
+    }
+
+    /// Moves the cursor to a range.
+    pub fn select(&self, range: EditorRange) {
+        self.js_reveal(to_js(&range), true);
+    }
+
+    pub fn scroll_to(&self, range: EditorRange) {
+        self.js_reveal(to_js(&range), false);
+    }
+
+    /// Replaces a layer's marks. Each gets the CSS class `LAYER-STYLE`; a layer named `line-...` marks whole lines.
+    pub fn paint(&self, layer: &str, marks: &[(EditorRange, impl Serialize)]) {
+        self.js_paint(layer, to_js(marks));
+    }
+
+    pub fn set_problems(&self, diagnostics: &[Diagnostic], offsets: &Utf16Map) {
+        let problems = in_editor(diagnostics).map(|diagnostic| Problem {
+            range: EditorRange::of(diagnostic.span, offsets),
+            severity: diagnostic.severity,
+            message: &diagnostic.message,
+            fixes: diagnostic.fixes.iter().map(|fix| fix.title.as_str()).collect(),
+        });
+        self.js_set_problems(to_js(&problems.collect::<Vec<_>>()));
+    }
+}
+
+/// The problems that the editor marks, as [`EditorEvent::Fix`] counts them.
+pub fn in_editor(diagnostics: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
+    diagnostics.iter().filter(|diagnostic| diagnostic.file == FileId::MAIN)
+}
+
+fn promise(answer: LocalBoxFuture<'static, Answer>) -> Promise {
+    wasm_bindgen_futures::future_to_promise(async {
+        Ok(match answer.await {
+            Answer::Hover(range, title, text) => to_js(&(range, title, text)),
+            Answer::Completions(start, items) => to_js(&(start, items)),
+            _ => JsValue::NULL,
+        })
+    })
+}
+
+fn to_js(value: &(impl Serialize + ?Sized)) -> JsValue {
+    JSON::parse(&serde_json::to_string(value).expect("plain data")).expect("valid JSON")
+}
