@@ -5,7 +5,13 @@
 
 mod harness;
 
-const BENCHMARKS: &[(&str, fn())] = &[];
+#[cfg(feature = "vfabi")]
+mod vfabi;
+
+const BENCHMARKS: &[(&str, fn())] = &[
+    #[cfg(feature = "vfabi")]
+    ("vfabi", vfabi::run),
+];
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).collect();

@@ -25,13 +25,17 @@ const ISA_OF_BYTE: [Isa; 128] = {
 /// Decodes a whole name, in any form that LLVM 10 to 22, GCC or Clang has read or written.
 #[inline]
 pub fn demangle(text: &str) -> Result<Name<'_>, Fault> {
-    let guard = Fault { span: Span::new(0, text.len()), cause: Cause::GuardVariable };
-    match read(text) {
-        // `_ZGVZN2ls4_getEvE1x` fits the grammar, with `Z` for an ISA, yet it guards `ls::_get()::x`.
-        Ok(name) if name.isa == Isa::Unknown && itanium::guarded_variable(text).is_some() => Err(guard),
-        Err(_) if itanium::looks_like_guard(text) => Err(guard),
-        result => result,
+    let result = read(text);
+    if matches!(&result, Ok(name) if name.isa != Isa::Unknown) || !is_guard_variable(text, result.is_ok()) {
+        return result;
     }
+    Err(Fault { span: Span::new(0, text.len()), cause: Cause::GuardVariable })
+}
+
+/// A text that fits the grammar needs stronger proof: `_ZGVZN2ls4_getEvE1x` does, yet it guards `ls::_get()::x`.
+#[cold]
+fn is_guard_variable(text: &str, fits_grammar: bool) -> bool {
+    if fits_grammar { itanium::guarded_variable(text).is_some() } else { itanium::looks_like_guard(text) }
 }
 
 impl<'a> Name<'a> {
@@ -224,7 +228,7 @@ impl Reader<'_> {
     #[inline(always)]
     fn names(&mut self) -> Result<(Span, Option<Span>), Fault> {
         let (start, end) = (self.at, self.bytes.len());
-        self.at += open_parenthesis(&self.bytes[start..]);
+        self.at = open_parenthesis(self.bytes, start);
         let scalar_name = self.since(start);
         if scalar_name.is_empty() {
             return Err(self.here(Cause::ScalarName));
@@ -243,10 +247,24 @@ impl Reader<'_> {
     }
 }
 
-/// Where the first `(` is, or else the length.
+/// Where the first `(` from `start` is, or else the length. `start` is at least 8, after `_ZGVbN4_`.
+///
+/// Most scalar names are too short for `memchr`, which would go byte by byte, so this tests eight bytes at a time.
 #[inline(always)]
-fn open_parenthesis(bytes: &[u8]) -> usize {
-    bytes.iter().position(|&byte| byte == b'(').unwrap_or(bytes.len())
+fn open_parenthesis(bytes: &[u8], start: usize) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let mut from = start;
+    while from < bytes.len() {
+        let window_start = from.min(bytes.len() - 8);
+        let window = bytes[window_start..].first_chunk().map_or(0, |&window| u64::from_le_bytes(window));
+        let differences = (window >> (8 * (from - window_start))) ^ (ONES * u64::from(b'('));
+        let zero_bytes = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        if zero_bytes != 0 {
+            return from + zero_bytes.trailing_zeros() as usize / 8;
+        }
+        from += 8;
+    }
+    bytes.len()
 }
 
 #[cfg(test)]
@@ -282,6 +300,16 @@ mod tests {
             let text = alloc::format!("_ZGVbN4{token}_f");
             let read: Vec<_> = demangle(&text).unwrap().parameters().map(|p| (p.kind, p.step_or_position)).collect();
             assert_eq!(read, [(kind, number)], "{token}");
+        }
+    }
+
+    #[test]
+    fn the_redirection_is_found_at_any_distance() {
+        for len in 1..40 {
+            let scalar = &"f)'".repeat(len)[..len];
+            for redirection in ["", "(g)", "(a(long)one)"] {
+                assert_eq!(demangle(&alloc::format!("_ZGV(N4v_{scalar}{redirection}")).unwrap().scalar_name(), scalar);
+            }
         }
     }
 

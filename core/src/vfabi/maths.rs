@@ -39,6 +39,11 @@ const SLEEF_AND_ARMPL: &str = "acos acosh asin asinh atan atan2 atanh cbrt copys
     exp2 expm1 fdim fma fmax fmin fmod hypot ilogb ldexp lgamma log log10 log1p log2 modf nextafter pow sin sincos \
     sincospi sinh sinpi sqrt tan tanh tgamma";
 
+/// What SLEEF has besides, and the functions that it has `_finite` aliases for.
+const SLEEF_ALONE: &str = "ceil fabs floor remainder rint round trunc";
+const SLEEF_FINITE: &str =
+    "acos acosh asin atan2 atanh cosh exp exp10 exp2 fmod hypot lgamma log log10 modf pow remainder sinh sqrt tgamma";
+
 /// Libraries that have names of their own, by how those start.
 const BY_PREFIX: &[(&str, &str)] = &[
     ("__svml_", "Intel's SVML: link with `-lsvml`."),
@@ -96,12 +101,13 @@ impl Function {
     }
 
     /// The symbol that fills one register of `isa`, with `pointer` as the token of each pointer parameter.
-    fn usual_symbol(&self, isa: Isa, pointer: &str) -> String {
+    fn usual_symbol(&self, isa: Isa, masked: bool, pointer: &str) -> String {
         let register = isa.x86_register_bytes(true).unwrap_or(16);
-        let shape = if isa == Isa::Sve { "Mx".into() } else { format!("N{}", register / self.bytes()) };
+        let lanes = if isa == Isa::Sve { Length::Scalable } else { Length::Fixed(register / self.bytes()) };
         let parameters: String =
             self.template.split(',').map(|p| if p.contains('*') { pointer } else { "v" }).collect();
-        format!("_ZGV{}{shape}{parameters}_{}", isa.token(), self.c_name())
+        let scalar = if self.is_finite { format!("__{}_finite", self.c_name()) } else { self.c_name() };
+        format!("_ZGV{}{}{}{parameters}_{scalar}", isa.token(), if masked { 'M' } else { 'N' }, lanes.token())
     }
 
     /// A sentence for each library that usually defines the symbol of `name`, or one like it.
@@ -115,31 +121,27 @@ impl Function {
         if !is_arm && name.isa.x86_register_bytes(true).is_none() {
             return Vec::new();
         }
-        if self.is_finite {
-            let advice = "glibc dropped its vector `_finite` aliases in 2.31: recompile with today's headers.";
-            return Vec::from([advice.into()]);
-        }
-        let mut libraries: Vec<_> = self.glibc(&name, is_arm).into_iter().collect();
-        if lists(SLEEF_AND_ARMPL, self.stem) {
-            let mut usual = self.usual_symbol(name.isa, &format!("l{}", self.bytes()));
-            // These store through their pointers, and LLVM expects no mask on them.
-            if self.template.contains('*') {
-                usual = usual.replace("Mx", "Nx");
-            }
-            libraries.push(offer("SLEEF, built with its GNU ABI names", "-lsleefgnuabi", &usual, symbol));
-            if is_arm {
-                let armpl =
-                    "Arm Performance Libraries (`-lamath`) has this function too; LLVM calls it as `armpl_...`.";
-                libraries.push(armpl.into());
-            }
-        }
-        libraries
+        let has_armpl = is_arm && !self.is_finite && lists(SLEEF_AND_ARMPL, self.stem);
+        let armpl = "Arm Performance Libraries (`-lamath`) has this function too; LLVM calls it as `armpl_...`.";
+        [self.glibc(&name, is_arm), self.sleef(&name), has_armpl.then(|| armpl.into())].into_iter().flatten().collect()
+    }
+
+    fn sleef(&self, name: &Name) -> Option<String> {
+        let functions: &[&str] = if self.is_finite { &[SLEEF_FINITE] } else { &[SLEEF_AND_ARMPL, SLEEF_ALONE] };
+        let masked = name.masked && matches!(name.isa, Isa::Avx512 | Isa::Sve);
+        let usual = self.usual_symbol(name.isa, masked, &format!("l{}", self.bytes()));
+        (functions.iter().any(|functions| lists(functions, self.stem)))
+            .then(|| offer("SLEEF, built with its GNU ABI names", "-lsleefgnuabi", &usual, name.vector_name()))
     }
 
     fn glibc(&self, name: &Name, is_arm: bool) -> Option<String> {
+        if self.is_finite {
+            let advice = "glibc dropped its vector `_finite` aliases in 2.31: recompile with today's headers.";
+            return (!is_arm && lists("exp log pow", self.stem)).then(|| advice.into());
+        }
         let releases = if is_arm { GLIBC_AARCH64 } else { GLIBC_X86 };
         let (mut release, _) = *releases.iter().find(|(_, functions)| lists(functions, self.stem))?;
-        let mut usual = self.usual_symbol(name.isa, "v");
+        let mut usual = self.usual_symbol(name.isa, name.isa == Isa::Sve, "v");
         // Versions for half a register of floats came with 2.39.
         if name.isa == Isa::Advsimd && self.is_float && name.vlen == Length::Fixed(2) {
             usual = usual.replace("N4", "N2");
@@ -192,6 +194,8 @@ mod tests {
             ("_ZGVdM8v_cosf", "usual version is `_ZGVdN8v_cosf`"),
             ("_ZGVbN2vl8l8_sincos", "usual version is `_ZGVbN2vvv_sincos`"),
             ("_ZGVnN2v_expf", "from 2.39 on AArch64 (musl has none): link"),
+            ("_ZGVeM16v_ceilf", "link with `-lsleefgnuabi`"),
+            ("_ZGVbN2vl8___modf_finite", "link with `-lsleefgnuabi`"),
             ("_ZGVsMxv_tgamma", "link with `-lsleefgnuabi`"),
             ("_ZGV_LLVM_N2v_llvm.sin.f64(_ZGVnN2v_sin)", "from 2.38 on AArch64 (musl has none): link"),
             ("_ZGV_LLVM_N4v_sinf(__svml_sinf4)", "SVML"),

@@ -3,6 +3,7 @@
 use super::{Isa, Kind, Length, Name, Parameter};
 use crate::source::{Action, Diagnostic, Severity, Span};
 use alloc::{format, string::String, vec::Vec};
+use core::cell::LazyCell;
 
 /// The notes and warnings on a name. Their spans count from its start.
 pub fn notes(name: &Name) -> Vec<Diagnostic> {
@@ -19,9 +20,13 @@ pub fn notes(name: &Name) -> Vec<Diagnostic> {
         let message = "LLVM 22 refuses a name without parameters, though GCC and Clang emit it for `f(void)`";
         notes.push(note(name.spans.vlen, message));
     }
+    // Made on first need: most names have no run-time step.
+    let kinds = LazyCell::new(|| name.parameters().map(|parameter| parameter.kind).collect::<Vec<_>>());
     for parameter in name.parameters() {
         notes.extend(on_spelling(name.slice(parameter.span), parameter));
-        notes.extend(on_step(name, parameter));
+        if parameter.kind.has_position() {
+            notes.extend(on_position(&kinds, parameter));
+        }
     }
     notes
 }
@@ -46,12 +51,9 @@ fn on_spelling(token: &str, Parameter { kind, step_or_position, span, .. }: Para
     Some(note(span, message).with_fix(format!("write `{modern}`"), Action::replace(span, modern)))
 }
 
-fn on_step(name: &Name, Parameter { kind, step_or_position, span, .. }: Parameter) -> Option<Diagnostic> {
-    if !kind.has_position() {
-        return None;
-    }
-    let problem = match name.parameters().nth(step_or_position as usize) {
-        Some(holder) if holder.kind == Kind::Uniform => return None,
+fn on_position(kinds: &[Kind], Parameter { step_or_position, span, .. }: Parameter) -> Option<Diagnostic> {
+    let problem = match kinds.get(step_or_position as usize) {
+        Some(Kind::Uniform) => return None,
         Some(_) => "which is not uniform",
         None => "which does not exist",
     };
