@@ -1,0 +1,8 @@
+//! The binary form: a stream of 32-bit tokens.
+
+mod decode;
+mod encode;
+pub(super) mod layout;
+
+pub use decode::decode;
+pub use encode::encode;
