@@ -14,6 +14,9 @@ mod link;
 #[cfg(feature = "ptx")]
 mod ptx;
 
+#[cfg(feature = "run")]
+mod run;
+
 #[cfg(feature = "tablegen")]
 mod tablegen;
 

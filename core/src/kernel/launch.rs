@@ -45,7 +45,7 @@ pub struct Launch {
     pub shared_bytes: u32,
     /// The buffers, by index.
     pub buffers: Vec<Buffer>,
-    /// About how many instructions a warp may run before it is taken to loop for ever.
+    /// About how many instructions the warps of a workgroup may run in all, before it is taken to loop for ever.
     pub fuel: u64,
 }
 

@@ -27,5 +27,8 @@ pub const MAX_PRINTED_BYTES: usize = 8 << 20;
 /// The most findings that the sanitizer keeps for a launch.
 pub const MAX_FINDINGS: usize = 100;
 
-/// How many instructions a warp may run unless the launch says otherwise.
-pub const DEFAULT_FUEL: u64 = 200_000_000;
+/// The most bytes that the interpreter takes for the registers and local memory of a workgroup.
+pub const MAX_GROUP_STATE_BYTES: usize = 512 << 20;
+
+/// The usual [`Launch::fuel`](super::Launch::fuel): a few seconds of the interpreter's time.
+pub const DEFAULT_FUEL: u64 = 1_000_000_000;

@@ -6,7 +6,10 @@
 mod build;
 mod ir;
 mod launch;
+mod math;
+mod wording;
 
+pub mod cpu;
 pub mod job;
 pub mod limits;
 

@@ -171,16 +171,6 @@ impl Builder {
         self.define(Type::B32, |dst| Inst::Builtin { dst, builtin })
     }
 
-    /// The address that a generic pointer holds.
-    pub fn generic_address(&mut self, pointer: Value) -> Address {
-        Address::new(Space::Generic(self.high(pointer)), self.low(pointer))
-    }
-
-    /// The address that a generic pointer holds, where it must point into a buffer.
-    pub fn buffer_address(&mut self, pointer: Value) -> Address {
-        Address::buffer(self.high(pointer), self.low(pointer))
-    }
-
     /// See [`Inst::Load`].
     pub fn load(&mut self, width: Width, address: Address) -> Value {
         self.define(width.ty(), |dst| Inst::Load { dst, width, address })

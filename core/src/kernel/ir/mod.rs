@@ -4,8 +4,8 @@
 //!   All three start as zeros.
 //! - There are no calls: [`Builder::finish`](super::Builder::finish) turns them into jumps.
 //! - A workgroup is cut into warps of [`WARP_SIZE`] lanes by [`Builtin::LocalIndex`]. The lanes of a warp that
-//!   are at the earliest block run first, and together. Blocks are ordered so that lanes which part meet again
-//!   where their paths do.
+//!   are at the earliest block run first, and together; those that jump back wait for the rest of the loop's turn.
+//!   Blocks are ordered so that lanes which part meet again where their paths do.
 
 mod op;
 mod order;
@@ -29,6 +29,10 @@ pub const SHARED_SEGMENT: u32 = 0x7f00;
 
 /// The value of [`Space::Generic`] that means local memory.
 pub const LOCAL_SEGMENT: u32 = 0x7f01;
+
+/// A bit that a generic pointer's low half may have on top of its offset, so that a pointer to just before a buffer
+/// keeps its high half. [`Inst::Print`] ignores it; an [`Address`] takes it off in its displacement.
+pub const POINTER_BIAS: u32 = 1 << 31;
 
 /// A checked program. Only a [`Builder`](super::Builder) makes one.
 #[derive(Clone, Debug)]

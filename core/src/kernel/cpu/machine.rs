@@ -1,0 +1,287 @@
+//! Runs a batch of workgroups, taking each step for all the lanes that are at it.
+
+use super::{
+    memory::{Buffers, Scratch},
+    print::Printed,
+    program::{Program, Step},
+    registers::{Active, Masks, RESERVED_ROWS, Registers, Row, lanes},
+    schedule::{Edge, Schedule, is_empty},
+    vector::{true_lanes, with_simd},
+};
+use crate::kernel::{Builtin, Fault, FaultKind, Invocation, WARP_SIZE, wording};
+use alloc::{boxed::Box, string::String};
+use core::{
+    ops::Range,
+    sync::atomic::{Ordering, fence},
+};
+use fearless_simd::Simd;
+
+/// What a branch costs in fuel, in steps.
+const BRANCH_COST: usize = 4;
+
+/// Why the machine came back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// It has done the work that it was given.
+    Tired,
+    /// Every lane has exited.
+    Done,
+}
+
+pub type Faulty<T = ()> = Result<T, Box<Fault>>;
+
+/// What a machine runs against.
+#[derive(Clone, Copy)]
+pub struct World<'a> {
+    pub program: &'a Program,
+    pub buffers: &'a Buffers,
+}
+
+/// One lane of the batch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Thread {
+    pub warp: usize,
+    pub lane: usize,
+}
+
+impl Active {
+    pub fn first(self) -> Thread {
+        Thread { warp: self.warp, lane: self.mask.trailing_zeros() as usize }
+    }
+}
+
+#[derive(Clone)]
+pub struct Machine {
+    pub registers: Registers,
+    pub scratch: Scratch,
+    pub schedule: Schedule,
+    pub printed: Printed,
+    /// The step that the running lanes are at.
+    pub pc: usize,
+    pub first_group: u64,
+    /// The work done since the machine was made, in steps times warps.
+    pub work: u64,
+    /// The value of `work` at which the batch is out of fuel.
+    work_limit: u64,
+}
+
+impl Machine {
+    pub fn new(program: &Program) -> Self {
+        let mut registers = Registers::new(program.batch_warps(), program.slots.rows as usize);
+        let launch = &program.launch;
+        for warp in 0..program.batch_warps() {
+            let file = registers.file_mut(warp);
+            program.slots.constants.iter().for_each(|(&word, &row)| file[row as usize] = Row::splat(word));
+            for (&builtin, &row) in &program.slots.builtins {
+                file[row as usize].0 = core::array::from_fn(|lane| {
+                    let index = (warp % program.group_warps * WARP_SIZE + lane) as u32;
+                    match builtin {
+                        Builtin::LocalId(axis) => launch.invocation(0, index).local[usize::from(axis)],
+                        Builtin::LocalIndex => index,
+                        Builtin::GroupId(_) => 0,
+                        Builtin::GroupSize(axis) => launch.block[usize::from(axis)],
+                        Builtin::GroupCount(axis) => launch.grid[usize::from(axis)],
+                        Builtin::LaunchSharedBytes => launch.shared_bytes,
+                    }
+                });
+            }
+        }
+        let (schedule, printed) = Default::default();
+        Self {
+            registers,
+            scratch: Scratch::new(program),
+            schedule,
+            printed,
+            pc: 0,
+            first_group: 0,
+            work: 0,
+            work_limit: 0,
+        }
+    }
+
+    /// Starts on some workgroups, at most [`Program::batch_groups`].
+    pub fn start(&mut self, program: &Program, groups: Range<u64>) {
+        (self.pc, self.first_group, self.work_limit) = (0, groups.start, self.work.saturating_add(program.launch.fuel));
+        self.scratch.clear();
+        self.schedule.live = Masks::default();
+        let id_rows = [0, 1, 2].map(|axis| program.slots.builtins.get(&Builtin::GroupId(axis)));
+        for (group, first_warp) in groups.zip((0..).step_by(program.group_warps)) {
+            let ids = program.launch.invocation(group, 0).group;
+            for warp in 0..program.group_warps {
+                let file = self.registers.file_mut(first_warp + warp);
+                file[RESERVED_ROWS as usize..program.slots.kept_rows as usize].fill(Row::default());
+                for (&row, id) in id_rows.into_iter().zip(ids).filter_map(|(row, id)| row.zip(Some(id))) {
+                    file[row as usize] = Row::splat(id);
+                }
+                let lanes = (program.launch.group_size() as usize - warp * WARP_SIZE).min(WARP_SIZE);
+                self.schedule.live[first_warp + warp] = !0 >> (WARP_SIZE - lanes);
+            }
+        }
+        self.registers.activate(&self.schedule.live[..program.batch_warps()]);
+    }
+
+    /// Runs until [`work`](Self::work) has reached `until`, or something else ends it.
+    pub fn run(&mut self, world: World, until: u64) -> Faulty<Pause> {
+        with_simd!(world.program.level, simd => simd.vectorize(#[inline(always)] || self.run_with(simd, world, until)))
+    }
+
+    #[inline(always)]
+    fn run_with<S: Simd>(&mut self, simd: S, world: World, until: u64) -> Faulty<Pause> {
+        let program = world.program;
+        while !self.registers.active.is_empty() {
+            if self.work >= self.work_limit {
+                let message = wording::OUT_OF_FUEL.into();
+                return Err(self.fault(program, FaultKind::OutOfFuel, self.registers.active[0].first(), message));
+            }
+            if self.work >= until {
+                return Ok(Pause::Tired);
+            }
+            let entered = self.pc;
+            let end = loop {
+                match &program.steps[self.pc] {
+                    Step::Compute(routine) => routine(&mut self.registers),
+                    Step::Load(access) => self.load(simd, world, access)?,
+                    Step::Store(access) => self.store(simd, world, access)?,
+                    Step::Atomic(atomic) => self.atomic(world, &atomic.0, &atomic.1)?,
+                    Step::Exchange(exchange) if self.exchange_now(simd, exchange) => {}
+                    Step::Print(slots) => self.print(world, slots)?,
+                    Step::Fence => fence(Ordering::SeqCst),
+                    Step::Barrier if self.schedule.is_converged() => {}
+                    end => break end,
+                }
+                self.pc += 1;
+            };
+            self.work += ((self.pc - entered + BRANCH_COST) * (self.registers.active.len() + 1)) as u64;
+            let together = match end {
+                Step::Jump(edge) => Some(*edge),
+                Step::Branch(condition, edges) => self.branch(simd, program, *condition, edges),
+                _ => self.leave(program, end).map(|()| None)?,
+            };
+            if together.is_some_and(|edge| self.follow(program, edge)) {
+                continue;
+            }
+            if self.schedule.ready.0.is_empty() {
+                self.wake(program)?;
+            }
+            let (edge, masks) = self.schedule.ready.0.pop().unwrap_or((Edge::forward(0), Masks::default()));
+            self.pc = edge.pc as usize;
+            self.registers.activate(&masks[..program.batch_warps()]);
+        }
+        Ok(Pause::Done)
+    }
+
+    /// Gives the edge if all the running lanes take the same one. Otherwise it sends them on their ways.
+    #[inline(always)]
+    fn branch<S: Simd>(&mut self, simd: S, program: &Program, condition: u32, edges: &[Edge; 2]) -> Option<Edge> {
+        let (mut taken, mut any_taken, mut any_left) = (Masks::default(), 0, 0);
+        self.registers.for_each_active(
+            #[inline(always)]
+            |file, Active { warp, mask }| {
+                let truth = true_lanes(simd, &file[condition as usize]);
+                taken[warp] = mask & truth;
+                (any_taken, any_left) = (any_taken | mask & truth, any_left | mask & !truth);
+            },
+        );
+        if any_taken == 0 || any_left == 0 {
+            return Some(edges[usize::from(any_taken == 0)]);
+        }
+        let mut left = self.registers.masks();
+        left.iter_mut().zip(&taken).for_each(|(left, taken)| *left ^= taken);
+        self.schedule.send(edges[0], &taken, program.patience);
+        self.schedule.send(edges[1], &left, program.patience);
+        None
+    }
+
+    /// Takes all the running lanes along an edge. If others must run first, it queues them and returns false.
+    #[inline(always)]
+    fn follow(&mut self, program: &Program, edge: Edge) -> bool {
+        let schedule = &mut self.schedule;
+        if schedule.must_rest(edge, program.patience) {
+            schedule.resting.add(edge, &self.registers.masks());
+        } else if schedule.ready.0.last().is_some_and(|(next, _)| next.rank <= edge.rank) {
+            schedule.ready.add(edge, &self.registers.masks());
+        } else {
+            self.pc = edge.pc as usize;
+            return true;
+        }
+        false
+    }
+
+    /// Takes a step after which no lane is running.
+    fn leave(&mut self, program: &Program, step: &Step) -> Faulty {
+        let here = Edge::forward(self.pc as u32);
+        match step {
+            Step::Barrier => self.schedule.at_barrier.add(here, &self.registers.masks()),
+            Step::Exchange(exchange) => self.wait_at_exchange(program, exchange),
+            Step::Switch(row, table) => self.switch(program, *row, &table.0, table.1),
+            Step::Trap(message) => {
+                return Err(self.fault(program, FaultKind::Trap, self.registers.active[0].first(), (**message).into()));
+            }
+            _ => self.registers.active.iter().for_each(|active| self.schedule.live[active.warp] &= !active.mask),
+        }
+        Ok(())
+    }
+
+    fn switch(&mut self, program: &Program, row: u32, cases: &[(u32, Edge)], default: Edge) {
+        let schedule = &mut self.schedule;
+        self.registers.for_each_active(|file, Active { warp, mut mask }| {
+            let values = &file[row as usize];
+            while let Some(lane) = lanes(mask).next() {
+                let case = cases.binary_search_by_key(&values.0[lane], |&(value, _)| value);
+                let edge = case.map_or(default, |index| cases[index].1);
+                let alike = values.lanes_with(values.0[lane]) & mask;
+                let rests = schedule.must_rest(edge, program.patience);
+                if rests { &mut schedule.resting } else { &mut schedule.ready }.at(edge)[warp] |= alike;
+                mask ^= alike;
+            }
+        });
+    }
+
+    /// With no lane ready, readies those that need wait no longer.
+    fn wake(&mut self, program: &Program) -> Faulty {
+        self.release_exchanges(program);
+        let schedule = &mut self.schedule;
+        if !schedule.at_barrier.0.is_empty() {
+            let mut arrived = Masks::default();
+            for first in (0..program.batch_warps()).step_by(program.group_warps) {
+                let warps = first..first + program.group_warps;
+                if warps.clone().all(|warp| schedule.at_barrier.lanes(warp) == schedule.live[warp]) {
+                    arrived[warps.clone()].copy_from_slice(&schedule.live[warps]);
+                }
+            }
+            schedule.at_barrier.release(&arrived, &mut schedule.ready);
+        }
+        for (edge, masks) in schedule.resting.0.drain(..) {
+            schedule.ready.add(edge, &masks);
+        }
+        if schedule.ready.0.is_empty() && !is_empty(&schedule.live) { Err(self.deadlock(program)) } else { Ok(()) }
+    }
+
+    /// Some lanes wait at an exchange for others of their warp, which wait at a barrier for them.
+    fn deadlock(&mut self, program: &Program) -> Box<Fault> {
+        let (edge, masks) = self.schedule.at_exchange.0[0];
+        let warp = masks.iter().position(|&mask| mask != 0).unwrap_or(0);
+        self.pc = edge.pc as usize;
+        let message = wording::DEADLOCK.into();
+        let mut fault = self.fault(program, FaultKind::Deadlock, Active { warp, mask: masks[warp] }.first(), message);
+        fault.other = self.schedule.at_barrier.0.iter().find(|(_, masks)| masks[warp] != 0).map(|(edge, masks)| {
+            (program.spans[edge.pc as usize], self.invocation(program, Active { warp, mask: masks[warp] }.first()))
+        });
+        fault
+    }
+
+    pub fn group(&self, program: &Program, warp: usize) -> u64 {
+        self.first_group + (warp / program.group_warps) as u64
+    }
+
+    pub fn invocation(&self, program: &Program, Thread { warp, lane }: Thread) -> Invocation {
+        program.launch.invocation(self.group(program, warp), (warp % program.group_warps * WARP_SIZE + lane) as u32)
+    }
+
+    /// A fault at the current step.
+    #[cold]
+    pub fn fault(&self, program: &Program, kind: FaultKind, thread: Thread, message: String) -> Box<Fault> {
+        let invocation = Some(self.invocation(program, thread));
+        Box::new(Fault { kind, message, span: program.spans[self.pc], invocation, other: None })
+    }
+}

@@ -1,0 +1,250 @@
+//! A kernel made ready for one launch: a flat list of steps whose operands are rows.
+
+use super::{
+    registers::{Row, Slot},
+    schedule::Edge,
+    slots::Slots,
+    vector::{self, Routine},
+};
+use crate::{
+    kernel::{Launch, ir::*, limits::MAX_GROUP_STATE_BYTES, math::Operation},
+    source::Span,
+};
+use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
+use fearless_simd::Level;
+
+/// Small workgroups run side by side until they fill this many warps, which share the cost of each step.
+const BATCH_WARPS: usize = 8;
+
+/// The size of a batch's registers up to which more workgroups join it.
+const BATCH_BYTES: usize = 256 << 10;
+
+/// The turns of a loop that reads memory after which other lanes get to run, as they may hold a lock.
+/// The longer wait is for kernels that can tell which lanes run together.
+const PATIENCE: [u32; 2] = [200, 50_000];
+
+pub enum Step {
+    Compute(Routine),
+    Load(Box<Access>),
+    Store(Box<Access>),
+    Atomic(Box<(Access, Update)>),
+    Exchange(Box<Exchange>),
+    Print(Box<[Slot; 3]>),
+    Fence,
+    Barrier,
+    Jump(Edge),
+    Branch(u32, Box<[Edge; 2]>),
+    /// The cases are sorted.
+    Switch(u32, Box<(Vec<(u32, Edge)>, Edge)>),
+    Exit,
+    Trap(Box<str>),
+}
+
+pub struct Access {
+    /// The row that says which memory it is in, as for [`Space::Generic`].
+    pub segment: u32,
+    /// Whether `segment` can only be a buffer's index.
+    pub buffers_only: bool,
+    /// What `segment` holds, if it is a constant.
+    pub known_segment: Option<u32>,
+    pub offset: u32,
+    pub displacement: u32,
+    pub align: u32,
+    pub width: Width,
+    /// Where a load or an atomic puts its result, or what a store writes.
+    pub data: Slot,
+    /// Whether it must go lane by lane.
+    pub by_lane: bool,
+}
+
+pub struct Update {
+    pub op: AtomicOp,
+    pub value: Slot,
+    pub expected: Slot,
+}
+
+pub struct Exchange {
+    pub op: WarpOp,
+    pub dst: Slot,
+    pub value: u32,
+    pub lane: u32,
+    pub members: Option<u32>,
+}
+
+pub struct Program {
+    pub steps: Vec<Step>,
+    /// The source instruction of each step.
+    pub spans: Vec<Span>,
+    pub slots: Slots,
+    /// The first of three rows where lanes that wait at an exchange leave its operands.
+    pub exchange_rows: usize,
+    pub level: Level,
+    /// The launch, without its buffers.
+    pub launch: Launch,
+    pub bad_access: BadAccess,
+    pub shared_bytes: u32,
+    pub local_bytes: u32,
+    pub group_warps: usize,
+    pub batch_groups: usize,
+    pub patience: u32,
+}
+
+impl Program {
+    pub fn new(kernel: &Kernel, launch: Launch, level: Level) -> Result<Self, String> {
+        let insts = || kernel.blocks.iter().flat_map(|block| &block.insts);
+        let mut slots = Slots::new(kernel, core::iter::empty());
+        let mut program = Self {
+            steps: Vec::new(),
+            spans: Vec::new(),
+            exchange_rows: slots.reserve(3) as usize,
+            slots,
+            level,
+            bad_access: kernel.bad_access,
+            shared_bytes: kernel.shared_bytes + launch.shared_bytes,
+            local_bytes: kernel.local_bytes,
+            group_warps: (launch.group_size() as usize).div_ceil(WARP_SIZE),
+            batch_groups: 1,
+            patience: PATIENCE[usize::from(insts().any(|inst| matches!(inst, Inst::Warp { members: None, .. })))],
+            launch,
+        };
+        program.translate(kernel, insts().any(|inst| *inst == Inst::Fence));
+        // With an even count, the same row of different warps tends to fall in the same set of the cache.
+        program.slots.rows |= 1;
+        let rows = u64::from(program.slots.rows) + u64::from(program.local_bytes / 4);
+        let bytes = rows * (program.group_warps * size_of::<Row>()) as u64;
+        if bytes > MAX_GROUP_STATE_BYTES as u64 {
+            let limit = MAX_GROUP_STATE_BYTES >> 20;
+            return Err(format!("a workgroup's registers and local memory are over the limit of {limit} MiB"));
+        }
+        let groups = (BATCH_WARPS / program.group_warps).min(BATCH_BYTES / bytes as usize);
+        program.batch_groups = (groups as u64).min(program.launch.groups()).max(1) as usize;
+        Ok(program)
+    }
+
+    pub fn batch_warps(&self) -> usize {
+        self.batch_groups * self.group_warps
+    }
+
+    /// A kernel that is `fenced` may watch a `B64` that another thread is writing, and must not see half of it.
+    fn translate(&mut self, kernel: &Kernel, fenced: bool) {
+        let mut starts = Vec::with_capacity(kernel.blocks.len() + 1);
+        let mut operands = Vec::with_capacity(kernel.blocks.len());
+        for block in &kernel.blocks {
+            starts.push(self.steps.len() as u32);
+            self.slots.enter(block);
+            let mut span = block.span;
+            for (index, &inst) in block.insts.iter().enumerate() {
+                if let Inst::Source(next) = inst {
+                    span = next;
+                }
+                if let Some(step) = self.step(index, inst, fenced) {
+                    self.steps.push(step);
+                }
+                self.spans.resize(self.steps.len(), span);
+            }
+            operands.push(block.end.operand().map_or(0, |value| self.slots.read(value).low));
+            self.slots.leave();
+            self.steps.push(Step::Exit);
+            self.spans.push(span);
+        }
+        starts.push(self.steps.len() as u32);
+        let loops = find_loops(kernel);
+        for (from, (block, row)) in kernel.blocks.iter().zip(operands).enumerate() {
+            let edge = |to: BlockId| match loops[to.index()] {
+                (last, polls) if to.index() <= from => Edge::back(starts[to.index()], starts[last + 1] - 1, polls),
+                _ => Edge::forward(starts[to.index()]),
+            };
+            self.steps[starts[from + 1] as usize - 1] = match &block.end {
+                Terminator::Jump(to) => Step::Jump(edge(*to)),
+                Terminator::Branch { then, otherwise, .. } => {
+                    Step::Branch(row, Box::new([*then, *otherwise].map(edge)))
+                }
+                Terminator::Switch { cases, default, .. } => {
+                    let mut cases: Vec<_> = cases.iter().map(|&(value, to)| (value, edge(to))).collect();
+                    cases.sort_by_key(|&(value, _)| value);
+                    Step::Switch(row, Box::new((cases, edge(*default))))
+                }
+                Terminator::Exit => Step::Exit,
+                Terminator::Trap(message) => Step::Trap(message.as_str().into()),
+            };
+        }
+    }
+
+    fn step(&mut self, index: usize, inst: Inst, fenced: bool) -> Option<Step> {
+        let slots = &mut self.slots;
+        let access = |slots: &mut Slots, width: Width, address: Address| {
+            let segment = match address.space {
+                Space::Buffer(segment) | Space::Generic(segment) => segment,
+                Space::Shared => SHARED_SEGMENT.into(),
+                Space::Local => LOCAL_SEGMENT.into(),
+            };
+            Access {
+                segment: slots.read(segment).low,
+                buffers_only: matches!(address.space, Space::Buffer(_)),
+                known_segment: segment.bits().map(|bits| bits as u32),
+                offset: slots.read(address.offset).low,
+                displacement: address.displacement,
+                align: width.bytes().max(address.align.into()),
+                width,
+                data: Slot::default(),
+                by_lane: fenced && width == Width::B64 && !matches!(address.space, Space::Shared | Space::Local),
+            }
+        };
+        Some(match inst {
+            Inst::Source(_) => return None,
+            Inst::Compute { dst, op, rounding, args } => {
+                let operation = Operation { op, rounding, from: args[0].ty(), to: dst.ty() };
+                let rows = args.map(|arg| slots.read(arg));
+                Step::Compute(vector::routine(self.level, operation, slots.write(index, dst), rows, args[1].bits()))
+            }
+            Inst::Builtin { dst, builtin } => {
+                let (copy, rows) = (Operation::plain(Op::Copy, Type::B32), [slots.builtin(builtin); 3]);
+                Step::Compute(vector::routine(self.level, copy, slots.write(index, dst), rows, None))
+            }
+            Inst::Load { dst, width, address } => {
+                let access = access(slots, width, address);
+                Step::Load(Box::new(Access { data: slots.write(index, dst), ..access }))
+            }
+            Inst::Store { width, address, value } => {
+                Step::Store(Box::new(Access { data: slots.read(value), ..access(slots, width, address) }))
+            }
+            Inst::Atomic { dst, op, address, value, expected } => {
+                let access = access(slots, if dst.ty() == Type::B64 { Width::B64 } else { Width::B32 }, address);
+                let update = Update { op, value: slots.read(value), expected: slots.read(expected) };
+                Step::Atomic(Box::new((Access { data: slots.write(index, dst), ..access }, update)))
+            }
+            Inst::Barrier => Step::Barrier,
+            Inst::Fence => Step::Fence,
+            Inst::Warp { dst, op, value, lane, members } => {
+                let (value, lane) = (slots.read(value).low, slots.read(lane).low);
+                let members = members.map(|members| slots.read(members).low);
+                Step::Exchange(Box::new(Exchange { op, dst: slots.write(index, dst), value, lane, members }))
+            }
+            Inst::Print { dst, format, arguments } => {
+                Step::Print(Box::new([slots.read(format), slots.read(arguments), slots.write(index, dst)]))
+            }
+        })
+    }
+}
+
+/// For each block that starts a loop: the loop's last block, and whether it reads memory that others can write.
+fn find_loops(kernel: &Kernel) -> Vec<(usize, bool)> {
+    let mut loops = vec![(0, false); kernel.blocks.len()];
+    // The loops and lone blocks that follow the current block, nearest last.
+    let mut later: Vec<usize> = Vec::new();
+    for (index, block) in kernel.blocks.iter().enumerate().rev() {
+        for to in block.end.successors().map(BlockId::index).filter(|&to| to <= index) {
+            loops[to].0 = loops[to].0.max(index);
+        }
+        let mut last = loops[index].0.max(index);
+        let mut polls = block.insts.iter().any(|inst| {
+            matches!(inst, Inst::Load { address, .. } | Inst::Atomic { address, .. } if address.space != Space::Local)
+        });
+        while let Some(inner) = later.pop_if(|inner| *inner <= last) {
+            (last, polls) = (last.max(loops[inner].0), polls || loops[inner].1);
+        }
+        loops[index] = (last, polls);
+        later.push(index);
+    }
+    loops
+}

@@ -1,0 +1,58 @@
+//! Operations against their definitions, and against other ways to compute them.
+
+use super::{Op::*, Rounding::*, Type::*, *};
+
+fn singles() -> impl Iterator<Item = f32> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let edges = [0.0, 1.0, 0.5, 65504.0, 65520.0, 128.0, 149.5, 1e-45, 2.9802322e-8, f32::MAX, f32::INFINITY, f32::NAN];
+    let any = (0..6000).map(move |n| if n % 2 == 0 { f32::from_bits(random.u32(..)) } else { random.f32() * 150.0 });
+    edges.into_iter().chain(any).flat_map(|x| [x, -x])
+}
+
+#[test]
+fn elementary_functions_are_within_one_unit_of_libm() {
+    let exact = [libm::sin, libm::cos, libm::exp2, libm::log2];
+    for (op, exact) in [Sin, Cos, Exp2, Log2].into_iter().zip(exact) {
+        for x in singles() {
+            let ours = f32::from_bits(Operation::plain(op, B32).evaluate([x.to_bits().into(), 0, 0]) as u32);
+            let exact = exact(x.into()) as f32;
+            let close = ours.to_bits().abs_diff(exact.to_bits()) <= u32::from(exact != 0.0 && exact.abs() != 1.0);
+            assert!(close || (ours.is_nan() && exact.is_nan()), "{op:?}({x:e}) = {ours:e}, not {exact:e}");
+        }
+    }
+}
+
+#[test]
+fn halves_agree_with_software_floats() {
+    for x in singles() {
+        let exact = rounding::evaluate(Operation::plain(FToHalf, B32), [x.to_bits().into(), 0, 0]);
+        assert_eq!(u64::from(elementary::to_half(x)), exact, "{x:e}");
+    }
+    for half in (0..=0xffff).filter(|half| half & 0x7fff <= 0x7c00) {
+        assert_eq!(elementary::to_half(f32::from_bits(elementary::from_half(half))), half);
+    }
+}
+
+#[test]
+fn edge_cases_are_as_documented() {
+    let bits = |x: f32| u64::from(x.to_bits());
+    let check = |op, rounding, from, to, [a, b]: [u64; 2], expected| {
+        assert_eq!(Operation { op, rounding, from, to }.evaluate([a, b, 0]), expected, "{op:?} {rounding:?}");
+    };
+    check(SDiv, Nearest, B32, B32, [1 << 31, 0xffff_ffff], 1 << 31);
+    check(SRem, Nearest, B32, B32, [7, 0], 0xffff_ffff);
+    check(Add, Nearest, B64, B64, [0xffff_ffff, 1], 1 << 32);
+    check(SShr, Nearest, B64, B64, [1 << 63, 127], !0);
+    check(SMulHigh, Nearest, B64, B64, [!0, 2], !0);
+    check(FMin, Nearest, B32, B32, [bits(0.0), bits(-0.0)], bits(-0.0));
+    check(FMax, Nearest, B32, B32, [bits(0.0), bits(-0.0)], bits(0.0));
+    check(FMax, Nearest, B32, B32, [bits(-1.0), bits(f32::NAN)], bits(-1.0));
+    check(FToS, Nearest, B32, B32, [bits(-3e9), 0], 1 << 31);
+    check(FAdd, Up, B32, B32, [bits(1.0), bits(1e-30)], bits(1.0) + 1);
+    check(FSub, Down, B32, B32, [bits(1.0), bits(1.0)], bits(-0.0));
+    check(FMul, Zero, B32, B32, [bits(3e38), bits(2.0)], bits(f32::MAX));
+    check(Sqrt, Up, B32, B32, [bits(2.0), 0], 0x3fb5_04f4);
+    check(Sqrt, Zero, B64, B64, [2f64.to_bits(), 0], 0x3ff6_a09e_667f_3bcc);
+    check(UToF, Zero, B64, B32, [!0, 0], 0x5f7f_ffff);
+    check(FToHalf, Zero, B32, B32, [bits(1e9), 0], 0x7bff);
+}
