@@ -201,6 +201,11 @@ impl Diagnostics {
         self.omitted
     }
 
+    /// The kept problems, to move or reword. Their severities have been counted and must stay.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Diagnostic> {
+        self.kept.iter_mut()
+    }
+
     /// Orders the problems by file and place.
     pub fn sort(&mut self) {
         self.kept.sort_by_key(|diagnostic| (diagnostic.file, diagnostic.span.start));

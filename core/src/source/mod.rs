@@ -1,6 +1,7 @@
 //! Places in source text, and what we have to say about them.
 
 mod diagnostic;
+pub mod embedded;
 mod lines;
 mod span;
 mod suggest;

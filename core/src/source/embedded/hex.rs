@@ -1,0 +1,107 @@
+//! Runs of hex numbers, which are either a binary's words or text packed into words.
+
+use super::{Embedded, Host, Start, map::Spelling};
+use crate::source::Span;
+use alloc::vec::Vec;
+
+/// Words written in hex with only commas, comments and `address:` labels between them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct HexWords {
+    /// The words. Where the text lists bytes, each four make a little-endian word.
+    pub words: Vec<u32>,
+    /// Where each is written.
+    pub spans: Vec<Span>,
+    /// Whether the text holds nothing else.
+    pub is_whole_text: bool,
+    /// Whether the text lists bytes.
+    pub in_bytes: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Number {
+    value: u32,
+    span: Span,
+    digits: u8,
+    has_prefix: bool,
+}
+
+impl HexWords {
+    /// Every run in a text.
+    pub fn all(text: &str) -> Vec<Self> {
+        let (mut runs, mut numbers, mut at, mut is_whole_text) = (Vec::new(), Vec::new(), 0, true);
+        let mut may_have_block_comment = true;
+        while let Some(first) = text[at..].chars().next() {
+            let rest = &text[at..];
+            let len = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+            let mut is_other = false;
+            at += if len > 0 && rest[len..].starts_with(':') {
+                len + 1
+            } else if let Some(number) = Number::parse(&rest[..len], at) {
+                numbers.push(number);
+                len
+            } else if first.is_whitespace() || matches!(first, ',' | '\u{feff}') {
+                first.len_utf8()
+            } else if rest.starts_with("//") || rest.starts_with('#') {
+                rest.find('\n').unwrap_or(rest.len())
+            } else if rest.starts_with("/*") && may_have_block_comment {
+                let end = rest.find("*/");
+                may_have_block_comment = end.is_some();
+                end.map_or(0, |len| len + 2)
+            } else {
+                is_other = true;
+                len.max(first.len_utf8())
+            };
+            if is_other {
+                is_whole_text = false;
+                runs.extend(Self::from_numbers(&numbers, false));
+                numbers.clear();
+            }
+        }
+        runs.extend(Self::from_numbers(&numbers, is_whole_text));
+        runs
+    }
+
+    fn from_numbers(mut numbers: &[Number], is_whole_text: bool) -> Option<Self> {
+        let in_bytes = numbers.len() >= 8 && numbers.iter().all(|number| number.digits <= 2);
+        if !in_bytes && !is_whole_text {
+            // The prose around may end or start with `12` or `a`.
+            let is_sure = |number: &Number| number.has_prefix || number.digits == 8;
+            numbers = &numbers[numbers.iter().position(is_sure)?..=numbers.iter().rposition(is_sure)?];
+        }
+        let word = |parts: &[Number]| {
+            let value = parts.iter().rev().fold(0, |word: u32, part| word << 8 | part.value);
+            (value, parts[0].span.to(parts[parts.len() - 1].span))
+        };
+        let (words, spans): (Vec<_>, _) = numbers.chunks(if in_bytes { 4 } else { 1 }).map(word).unzip();
+        (!words.is_empty()).then_some(Self { words, spans, is_whole_text, in_bytes })
+    }
+}
+
+impl Number {
+    fn parse(token: &str, at: usize) -> Option<Self> {
+        let prefixed = token.strip_prefix("0x").or(token.strip_prefix("0X"));
+        let digits =
+            prefixed.map_or(token, |it| it.trim_end_matches("u32").trim_end_matches(['u', 'U', 'l', 'L', '_']));
+        let value = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() <= 8)?;
+        let span = Span::new(at, at + token.len() - (prefixed.unwrap_or(token).len() - digits.len()));
+        Some(Self { value, span, digits: digits.len() as u8, has_prefix: prefixed.is_some() })
+    }
+}
+
+/// The programs whose text is packed into words, low byte first. A byte that is not text, such as NUL, ends one.
+pub(super) fn packed_texts(pasted: &str, start: Start) -> Vec<Embedded> {
+    let mut found = Vec::new();
+    for run in HexWords::all(pasted) {
+        let mut text = Embedded::empty(Host::Packed);
+        for (word, &span) in run.words.iter().zip(&run.spans).chain([(&0, &Span::default())]) {
+            let bytes = word.to_le_bytes();
+            let len = bytes.iter().take_while(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()).count();
+            text.push(str::from_utf8(&bytes[..len]).unwrap_or_default(), span, Spelling::Coded);
+            if len < bytes.len() {
+                let ended = core::mem::replace(&mut text, Embedded::empty(Host::Packed));
+                found.extend(start(ended.text(pasted)).map(|_| ended));
+            }
+        }
+    }
+    found
+}
