@@ -19,7 +19,7 @@ import {
 import { StyleModule } from "style-mod";
 import { layers, paint, type Range } from "./marks";
 
-/** Mirrors `EditorEvent` in page/editor.rs. */
+/** Mirrors `EditorEvent` in ui/editor.rs. */
 type EditorEvent =
   | { Edited: [Range, string][] }
   | { CursorAt: number }

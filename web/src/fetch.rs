@@ -1,4 +1,4 @@
-//! Reading the files that are hosted beside the page.
+//! Reading the files of this release, which all lie in one folder with its scripts.
 
 use wasm_bindgen::prelude::*;
 
@@ -7,15 +7,23 @@ extern "C" {
     /// The global of that name, which a window and a worker both have.
     #[wasm_bindgen(catch)]
     async fn fetch(url: &str) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(thread_local_v2, js_namespace = ["import", "meta"], js_name = url)]
+    static SCRIPT_URL: String;
 }
 
-/// The text at a path relative to the page, unless the download fails.
+/// The URL of a path in this release's folder.
+pub fn url(path: &str) -> String {
+    SCRIPT_URL.with(|script| format!("{}/{path}", script.rsplit_once('/').unwrap_or_default().0))
+}
+
+/// The text at a path in this release's folder, unless the download fails.
 pub async fn text(path: &str) -> Option<String> {
-    let response = Some(fetch(path).await.ok()?.unchecked_into()).filter(web_sys::Response::ok)?;
+    let response = Some(fetch(&url(path)).await.ok()?.unchecked_into()).filter(web_sys::Response::ok)?;
     wasm_bindgen_futures::JsFuture::from(response.text().ok()?).await.ok()?.as_string()
 }
 
-/// The JSON at a path relative to the page, unless the download fails.
+/// The JSON at a path in this release's folder, unless the download fails.
 pub async fn json<T: serde::de::DeserializeOwned>(path: &str) -> Option<T> {
     serde_json::from_str(&text(path).await?).ok()
 }

@@ -1,12 +1,9 @@
 //! The playground: which text is open, where it came from, and keeping it safe.
 
 use crate::{
-    browser,
     drafts::{self, Draft, NoStorage, Writer},
     examples,
     header::{Choice, Header},
-    notice::Notice,
-    workbench::{Live, Workbench, WorkbenchEvent},
 };
 use gloo::{
     events::{EventListener, EventListenerOptions},
@@ -17,6 +14,11 @@ use opscope_core::{
     analysis::Tone,
     languages::LanguageId,
     share::{Link, LinkError, SAFE_LINK_LENGTH},
+};
+use opscope_web::ui::{
+    browser,
+    notice::Notice,
+    workbench::{Live, Workbench, WorkbenchEvent},
 };
 use std::rc::Rc;
 use yew::prelude::*;

@@ -4,13 +4,13 @@
 //! overwrite one. It remembers the draft that it shows in session storage, which survives a reload.
 //! Draft `ID` is three entries: `draft:ID` (its [`Draft`] as JSON), `text:ID` and `files:ID` (JSON).
 
-use crate::workbench::Live;
 use js_sys::{Array, Date, Math, Promise};
 use opscope_core::{
     analysis::{Files, Settings},
     languages::LanguageId,
     share::Link,
 };
+use opscope_web::ui::workbench::Live;
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;

@@ -3,9 +3,9 @@
 use crate::{
     drafts::{self, Draft},
     examples::{self, Example},
-    menu::Menu,
 };
 use opscope_core::languages::LanguageId;
+use opscope_web::ui::menu::Menu;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -57,7 +57,7 @@ pub fn Header(Props { language, on_choice }: &Props) -> Html {
     let edited: Vec<_> = drafts.iter().filter(|draft| draft.edited).map(draft_button).collect();
     html! {
         <header>
-            <h1><img src="icon.svg" alt="" width="22" height="22" />{"opscope"}</h1>
+            <h1><img src={opscope_web::fetch::url("icon.svg")} alt="" width="22" height="22" />{"opscope"}</h1>
             <nav class="languages" aria-label="Language">{for LanguageId::ALL.map(language_button)}</nav>
             <div class="actions">
                 <Menu title="Examples">

@@ -45,7 +45,7 @@ impl<Request: Serialize, Answer: DeserializeOwned> Client<Request, Answer> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
         options.set_name(name);
-        let worker = Worker::new_with_options("worker.js", &options).expect("the path is valid");
+        let worker = Worker::new_with_options(&crate::fetch::url("worker.js"), &options).expect("the path is valid");
         let state = State::Loading { held: Vec::new() };
         let line = Rc::new(RefCell::new(Line { worker: worker.clone(), state, waiting: VecDeque::new() }));
         let listen = |kind, handle: fn(&mut Line, &web_sys::Event)| {

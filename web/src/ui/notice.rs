@@ -1,6 +1,6 @@
 //! The one-line message under the header.
 
-use crate::{
+use crate::ui::{
     blocks::{prose, tone_class},
     browser,
 };

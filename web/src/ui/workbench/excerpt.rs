@@ -1,6 +1,6 @@
 //! A dialog that shows a place in an included file.
 
-use opscope_web::analysis::Excerpt;
+use crate::analysis::Excerpt;
 use std::rc::Rc;
 use web_sys::{HtmlDialogElement, HtmlElement};
 use yew::prelude::*;

@@ -1,17 +1,17 @@
 //! Where each part of a workbench goes.
 
 use super::{Live, Message, Workbench, excerpt::ExcerptDialog, files, listing::Listing, problems::Problems};
-use crate::{
+use crate::ui::{
     blocks::{Input, Wiring, blocks, controls},
     editor::Editor,
     menu::Menu,
     notice::Notice,
 };
+use crate::worker::Stopped;
 use opscope_core::{
     analysis::{ControlKind, Named, Tone},
     share::Link,
 };
-use opscope_web::worker::Stopped;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 

@@ -1,10 +1,10 @@
 //! Keeps a language's worker in step with the editor, and starts it again when it must.
 
-use opscope_core::languages::LanguageId;
-use opscope_web::{
+use crate::{
     analysis::{Answer, Changes, EditorEdit, Question, Request},
     worker::{Client, Stopped},
 };
+use opscope_core::languages::LanguageId;
 use std::cell::{Cell, RefCell};
 
 #[derive(Default)]

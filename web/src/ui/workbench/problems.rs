@@ -1,8 +1,8 @@
 //! The list of problems, each with its place and its fixes.
 
-use crate::blocks::{Intent, Wiring, prose};
+use crate::analysis::Report;
+use crate::ui::blocks::{Intent, Wiring, prose};
 use opscope_core::source::{Action, Diagnostic, FileId, Severity, Span};
-use opscope_web::analysis::Report;
 use std::rc::Rc;
 use yew::prelude::*;
 

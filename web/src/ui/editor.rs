@@ -1,9 +1,9 @@
 //! The Rust side of `js/editor.ts`. Values cross as JSON, and every offset is in UTF-16 units.
 
+use crate::analysis::{Answer, EditorEdit, EditorRange, Question};
 use futures_util::future::LocalBoxFuture;
 use js_sys::{JSON, JsString, Promise};
 use opscope_core::source::{Diagnostic, FileId, Severity, Utf16Map, Utf16Offset};
-use opscope_web::analysis::{Answer, EditorEdit, EditorRange, Question};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;

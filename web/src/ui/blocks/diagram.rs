@@ -1,7 +1,7 @@
 //! A word's bits, with labelled fields.
 
 use super::{Intent, Wiring, controls::Input, hue_class, prose, table_of};
-use crate::browser;
+use crate::ui::browser;
 use opscope_core::{
     analysis::{ControlKind, Named},
     bits::{Bit, Diagram, DiagramField},

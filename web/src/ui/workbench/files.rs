@@ -1,7 +1,8 @@
 //! Opens dropped and picked files: one as the text, or a folder's as a text and its includes.
 
 use super::{Live, Message, session::Session};
-use crate::notice::Notice;
+use crate::analysis::{Answer, Question};
+use crate::ui::notice::Notice;
 use js_sys::{Array, Promise, Uint8Array};
 use opscope_core::{
     analysis::{Files, Settings},
@@ -9,7 +10,6 @@ use opscope_core::{
     share::Link,
     source::MAX_SOURCE_BYTES,
 };
-use opscope_web::analysis::{Answer, Question};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;

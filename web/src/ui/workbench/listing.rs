@@ -1,10 +1,10 @@
 //! The rows beside the editor. Only those on screen exist.
 
 use super::Message;
-use crate::blocks::{Intent, Wiring, strip, tone_class};
+use crate::analysis::Frame;
+use crate::ui::blocks::{Intent, Wiring, strip, tone_class};
 use gloo::events::EventListener;
 use opscope_core::{analysis::Row, source::Action};
-use opscope_web::analysis::Frame;
 use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;

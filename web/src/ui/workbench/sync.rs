@@ -1,13 +1,13 @@
 //! Asks the worker for what is on screen, one frame at a time, and paints the answer into the editor.
 
 use super::{Live, Message, Workbench, WorkbenchEvent};
-use crate::editor::{Editor, EditorEvent};
-use gloo::timers::callback::Timeout;
-use opscope_core::source::Span;
-use opscope_web::{
+use crate::ui::editor::{Editor, EditorEvent};
+use crate::{
     analysis::{Answer, Changes, EditorRange, Question, Target, View},
     worker::Stopped,
 };
+use gloo::timers::callback::Timeout;
+use opscope_core::source::Span;
 use std::rc::Rc;
 use yew::prelude::*;
 

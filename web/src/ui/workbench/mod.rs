@@ -9,20 +9,20 @@ mod problems;
 mod session;
 mod sync;
 
-use crate::{
+use crate::ui::{
     blocks::Intent,
     editor::{Editor, EditorEvent},
     notice::Notice,
+};
+use crate::{
+    analysis::{Answer, Excerpt, Frame, Report, Target, View},
+    worker::Stopped,
 };
 use opscope_core::{
     analysis::{Files, Settings},
     languages::LanguageId,
     share::Link,
     source::Span,
-};
-use opscope_web::{
-    analysis::{Answer, Excerpt, Frame, Report, Target, View},
-    worker::Stopped,
 };
 use session::Session;
 use std::{ops::Range, rc::Rc};

@@ -1,7 +1,8 @@
 //! Carries out what the user does in the editor and in the results.
 
 use super::{Live, Message, Workbench, WorkbenchEvent};
-use crate::{
+use crate::analysis::{Answer, Question, Target};
+use crate::ui::{
     blocks::Intent,
     browser,
     editor::{self, EditorEvent},
@@ -11,7 +12,6 @@ use opscope_core::{
     analysis::Tone,
     source::{Action, FileId},
 };
-use opscope_web::analysis::{Answer, Question, Target};
 use std::rc::Rc;
 use yew::prelude::*;
 
