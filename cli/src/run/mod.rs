@@ -1,7 +1,10 @@
 //! What the `run` commands of all languages share: their options, the choice of engine, and fault reports.
 
 mod cpu;
+#[cfg(feature = "gpu")]
+mod gpu;
 pub mod job;
+mod progress;
 
 use crate::{
     failure::{Failure, Outcome},
@@ -56,6 +59,9 @@ impl RunOptions {
         let outcome = match self.backend {
             Backend::Cpu => cpu::run(kernel, launch, checks, self.threads).map_err(Failure::Input)?,
             Backend::Gpu if self.sanitize => return Err(Failure::Usage("`--sanitize` needs `--backend cpu`".into())),
+            #[cfg(feature = "gpu")]
+            Backend::Gpu => gpu::run(source, kernel, &launch)?,
+            #[cfg(not(feature = "gpu"))]
             Backend::Gpu => return Err(Failure::Input("this opscope was built without the `gpu` feature".into())),
         };
         // With standard error closed there is nowhere for the text to go.

@@ -12,6 +12,7 @@ mod wording;
 pub mod cpu;
 pub mod job;
 pub mod limits;
+pub mod wgsl;
 
 pub use build::{Builder, FunctionId};
 pub use ir::*;
