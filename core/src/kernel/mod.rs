@@ -7,6 +7,7 @@ mod build;
 mod ir;
 mod launch;
 mod math;
+mod optimize;
 mod wording;
 
 pub mod cpu;

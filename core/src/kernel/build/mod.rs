@@ -235,6 +235,6 @@ pub(super) fn compute(dst: Reg, op: Op, args: &[Value]) -> Inst {
     Inst::Compute { dst, op, rounding: Rounding::Nearest, args: padded(args) }
 }
 
-fn padded(args: &[Value]) -> [Value; 3] {
+pub(super) fn padded(args: &[Value]) -> [Value; 3] {
     core::array::from_fn(|index| args.get(index).copied().unwrap_or(Value::UNUSED))
 }

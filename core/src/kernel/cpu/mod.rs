@@ -60,7 +60,7 @@ impl Run {
     pub fn new(kernel: &Kernel, mut launch: Launch, _checks: Checks) -> Result<Self, String> {
         launch.check(kernel)?;
         let (buffers, end_group) = (Buffers::new(core::mem::take(&mut launch.buffers)), launch.groups().into());
-        let program = Program::new(kernel, launch, vector::level())?;
+        let program = Program::new(&kernel.optimized(), launch, vector::level())?;
         Ok(Self { program, buffers, next_group: 0.into(), groups_done: 0.into(), end_group })
     }
 

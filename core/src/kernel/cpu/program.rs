@@ -149,10 +149,18 @@ impl Program {
         }
         starts.push(self.steps.len() as u32);
         let loops = find_loops(kernel);
+        // The edge that a forward edge to each block amounts to, once blocks that only jump are passed over.
+        let mut shortcuts: Vec<_> = (0..kernel.blocks.len()).map(|index| (0, index)).collect();
+        for (index, block) in kernel.blocks.iter().enumerate().rev() {
+            if let (Terminator::Jump(to), 1) = (&block.end, starts[index + 1] - starts[index]) {
+                shortcuts[index] = if to.index() > index { shortcuts[to.index()] } else { (index, to.index()) };
+            }
+        }
         for (from, (block, row)) in kernel.blocks.iter().zip(operands).enumerate() {
-            let edge = |to: BlockId| match loops[to.index()] {
-                (last, polls) if to.index() <= from => Edge::back(starts[to.index()], starts[last + 1] - 1, polls),
-                _ => Edge::forward(starts[to.index()]),
+            let edge = |to: BlockId| {
+                let (from, to) = if to.index() > from { shortcuts[to.index()] } else { (from, to.index()) };
+                let (last, polls) = loops[to];
+                if to <= from { Edge::back(starts[to], starts[last + 1] - 1, polls) } else { Edge::forward(starts[to]) }
             };
             self.steps[starts[from + 1] as usize - 1] = match &block.end {
                 Terminator::Jump(to) => Step::Jump(edge(*to)),

@@ -35,7 +35,7 @@ pub const LOCAL_SEGMENT: u32 = 0x7f01;
 pub const POINTER_BIAS: u32 = 1 << 31;
 
 /// A checked program. Only a [`Builder`](super::Builder) makes one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Kernel {
     /// The code. Block 0 is the entry and every block can be reached. Only the edge that closes a cycle leads to
@@ -58,7 +58,7 @@ pub struct Kernel {
 }
 
 /// What happens when an access is out of range or misaligned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BadAccess {
     /// The address is rounded down to a multiple of the width. If it is then out of range, a load or an atomic
     /// gives 0 and nothing is stored. Only the sanitizer reports it.
@@ -68,7 +68,7 @@ pub enum BadAccess {
 }
 
 /// A register or memory cell as the source names it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variable {
     /// Such as `%r1` or `TEMP[0].x`. Names that differ only after the last dot are parts of one vector.
     pub name: String,
@@ -81,7 +81,7 @@ pub struct Variable {
 }
 
 /// Where a [`Variable`] is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Home {
     /// In a register.
     Reg(Reg),
@@ -104,7 +104,7 @@ pub enum Format {
 }
 
 /// An index into [`Kernel::blocks`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BlockId(pub u32);
 
 impl BlockId {
@@ -115,7 +115,7 @@ impl BlockId {
 }
 
 /// Instructions that run in order, then a choice of where to go.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Block {
     /// The source instruction that is under way until the first [`Inst::Source`].
     pub span: Span,
@@ -128,7 +128,7 @@ pub struct Block {
 }
 
 /// How a block ends.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Terminator {
     /// Goes to a block.
     Jump(BlockId),
@@ -157,7 +157,7 @@ pub enum Terminator {
 }
 
 /// One step of a block. It reads all of its operands before it writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "each variant describes its fields")]
 pub enum Inst {
     /// Does nothing, but says that a source instruction starts here.
@@ -187,7 +187,7 @@ pub enum Inst {
 }
 
 /// A fact that an invocation can ask for. An axis is 0, 1 or 2.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Builtin {
     /// Its place in the workgroup on an axis.
     LocalId(u8),
@@ -204,7 +204,7 @@ pub enum Builtin {
 }
 
 /// The size of an access to memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Width {
     /// One byte.
     B8 = 1,
@@ -229,7 +229,7 @@ impl Width {
 }
 
 /// Which memory an address is in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Space {
     /// The launch's buffer with this `B32` index. An index past the last buffer acts as an empty buffer.
     Buffer(Value),
@@ -243,7 +243,7 @@ pub enum Space {
 }
 
 /// A place in memory: `offset + displacement` bytes, wrapping at 32 bits, into a space.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Address {
     /// Which memory.
     pub space: Space,
@@ -278,7 +278,7 @@ impl Address {
 }
 
 /// What an atomic stores, given the `old` contents and its `value`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AtomicOp {
     /// `op(old, value)`, for an op with [`Op::combines`].
     Apply(Op),
@@ -293,7 +293,7 @@ pub enum AtomicOp {
 }
 
 /// What the lanes of a warp work out together. The result is a `B32`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum WarpOp {
     /// A bit for each lane that takes part and whose `Bool` value is true.
     Ballot,
@@ -357,6 +357,11 @@ impl Terminator {
         }
     }
 
+    /// The value that chooses the next block, to change.
+    pub fn operand_mut(&mut self) -> Option<&mut Value> {
+        if let Self::Branch { condition: value, .. } | Self::Switch { value, .. } = self { Some(value) } else { None }
+    }
+
     /// The blocks that can come next, perhaps with repeats.
     pub fn successors(&self) -> impl DoubleEndedIterator<Item = BlockId> + '_ {
         let (cases, others): (&[_], _) = match self {
@@ -383,6 +388,12 @@ impl Terminator {
 }
 
 impl Block {
+    /// The source instruction that is under way at its end.
+    pub fn last_span(&self) -> Span {
+        let span = |inst: &Inst| if let Inst::Source(span) = inst { Some(*span) } else { None };
+        self.insts.iter().rev().find_map(span).unwrap_or(self.span)
+    }
+
     /// Visits each register that the block reads before it has written it.
     /// `written_in` is scratch with an entry for each register, none of which is `mark` yet.
     pub(super) fn for_each_input(&self, written_in: &mut [u32], mark: u32, mut visit: impl FnMut(Reg)) {

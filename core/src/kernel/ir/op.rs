@@ -1,9 +1,10 @@
 //! The operations that compute a value from values.
 
 use super::Type;
+use serde::{Deserialize, Serialize};
 
 /// Which way an inexact float result goes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rounding {
     /// To the nearest, and to even on a tie.
     #[default]
@@ -20,7 +21,7 @@ pub enum Rounding {
 ///
 /// Unless it says otherwise, operands and result are all `B32` or all `B64`. Integers wrap. Floats are IEEE 754
 /// `f32` or `f64` with subnormals; where a result is NaN, its sign and payload are open.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     /// `a`, of any type.
     Copy,
@@ -197,7 +198,7 @@ impl Op {
     }
 
     /// Whether it can take operands of these types and give `result`.
-    pub(super) fn accepts(self, types @ [a, b, c]: [Type; 3], result: Type) -> bool {
+    pub(in crate::kernel) fn accepts(self, types @ [a, b, c]: [Type; 3], result: Type) -> bool {
         use {Op::*, Type::*};
         let alike = types[..self.arity()].iter().all(|&ty| ty == a);
         let operands_fit = match self {

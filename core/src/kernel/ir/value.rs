@@ -1,7 +1,9 @@
 //! Types, registers and constants.
 
+use serde::{Deserialize, Serialize};
+
 /// The size of a value. Whether bits are an integer or a float is up to the [`Op`](super::Op) that reads them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Type {
     /// True or false.
     Bool,
@@ -12,7 +14,7 @@ pub enum Type {
 }
 
 /// A mutable register, of which each invocation has its own copy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Reg {
     pub(in crate::kernel) index: u32,
     pub(in crate::kernel) ty: Type,
@@ -31,7 +33,7 @@ impl Reg {
 }
 
 /// An operand. Registers, `bool`, and Rust's 32- and 64-bit numbers convert to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Value {
     /// Whatever the register holds when the instruction runs.
     Reg(Reg),

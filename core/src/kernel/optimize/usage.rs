@@ -1,0 +1,71 @@
+//! How each register is used.
+
+use crate::kernel::ir::*;
+use alloc::{vec, vec::Vec};
+
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub writes: u32,
+    /// Whether some block reads it before writing it.
+    pub crosses_blocks: bool,
+}
+
+pub fn usage(kernel: &Kernel) -> Vec<Usage> {
+    let mut usage = vec![Usage::default(); kernel.registers.len()];
+    let mut written_in = vec![u32::MAX; usage.len()];
+    for (block, mark) in kernel.blocks.iter().zip(0..) {
+        block.for_each_input(&mut written_in, mark, |reg| usage[reg.index()].crosses_blocks = true);
+        block.insts.iter().filter_map(|inst| inst.dst()).for_each(|dst| usage[dst.index()].writes += 1);
+    }
+    usage
+}
+
+/// Which registers have one write, and no read that can come before it.
+pub fn stable_registers(kernel: &Kernel) -> Vec<bool> {
+    let mut stable: Vec<_> = usage(kernel).iter().map(|usage| usage.writes == 1).collect();
+    let mut home = vec![0; stable.len()];
+    for (index, block) in kernel.blocks.iter().enumerate() {
+        block.insts.iter().filter_map(|inst| inst.dst()).for_each(|dst| home[dst.index()] = index);
+    }
+    let (subtrees, mut written_in) = (dominator_subtrees(&kernel.blocks), vec![u32::MAX; stable.len()]);
+    for (index, block) in kernel.blocks.iter().enumerate() {
+        block.for_each_input(&mut written_in, index as u32, |reg| {
+            let (first, size) = subtrees[home[reg.index()]];
+            stable[reg.index()] &= (first + 1..first + size).contains(&subtrees[index].0);
+        });
+    }
+    stable
+}
+
+/// For each block, its place in a preorder of the dominator tree and the number of blocks that it dominates.
+fn dominator_subtrees(blocks: &[Block]) -> Vec<(usize, usize)> {
+    const UNKNOWN: usize = usize::MAX;
+    let mut predecessors = vec![Vec::new(); blocks.len()];
+    // With the latest predecessor first, a long chain of early exits is climbed only once.
+    for (index, block) in blocks.iter().enumerate().rev() {
+        block.end.successors().for_each(|next| predecessors[next.index()].push(index));
+    }
+    let mut parent = vec![UNKNOWN; blocks.len()];
+    parent[0] = 0;
+    let mut changed = true;
+    while core::mem::take(&mut changed) {
+        for block in 1..blocks.len() {
+            let known = predecessors[block].iter().copied().filter(|&from| parent[from] != UNKNOWN);
+            let common = known.reduce(|mut a, mut b| {
+                while a != b {
+                    (a, b) = (parent[a.max(b)], a.min(b));
+                }
+                a
+            });
+            let common = common.unwrap_or(UNKNOWN);
+            changed |= core::mem::replace(&mut parent[block], common) != common;
+        }
+    }
+    let mut subtrees = vec![(0, 1); blocks.len()];
+    for block in (1..blocks.len()).rev() {
+        subtrees[block].0 = subtrees[parent[block]].1;
+        subtrees[parent[block]].1 += subtrees[block].1;
+    }
+    (1..blocks.len()).for_each(|block| subtrees[block].0 += subtrees[parent[block]].0);
+    subtrees
+}
