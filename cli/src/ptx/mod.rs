@@ -18,7 +18,7 @@ impl Command {
         match self {
             Self::Check { file } => {
                 let source = Source::read(&file)?;
-                report::diagnostics(&source, &ptx::parse(&source.text).diagnostics)
+                report::diagnostics(&source, &ptx::check(&source.text).diagnostics)
             }
         }
     }

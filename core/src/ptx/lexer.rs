@@ -208,3 +208,8 @@ impl Iterator for Lexer<'_> {
         Some(Token { kind, span: Span::new(core::mem::replace(&mut self.at, end), end) })
     }
 }
+
+/// The span of a mnemonic's opcode, then of each dotted word.
+pub(super) fn word_spans(text: &str, mnemonic: Span) -> impl Iterator<Item = Span> {
+    Lexer::within(text, mnemonic).filter(|token| token.kind != Kind::Comment).map(|token| token.span)
+}

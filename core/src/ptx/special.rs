@@ -94,6 +94,11 @@ impl Special {
         self.row().3
     }
 
+    /// Whether old versions had it with fewer bits, so that it may still be read as such.
+    pub(super) fn was_narrower(self) -> bool {
+        matches!(self.name(), "%tid" | "%ntid" | "%ctaid" | "%nctaid" | "%gridid")
+    }
+
     /// The first version and the number of the first target that have it.
     pub fn since(self) -> (Version, u16) {
         (self.row().4, self.row().5)

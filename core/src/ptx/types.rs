@@ -137,6 +137,15 @@ impl Type {
         self as u8 <= Self::SurfRef as u8
     }
 
+    /// The type of a register that holds it.
+    pub fn register(self) -> Self {
+        match self.class() {
+            Class::Opaque => Self::U64,
+            _ if self.is_declarable() => self,
+            _ => Self::of(Class::Bits, self.bits().max(8)).unwrap_or(Self::B32),
+        }
+    }
+
     /// The type of this class and width, if a variable can have it.
     pub fn of(class: Class, bits: u32) -> Option<Self> {
         Self::ALL.iter().copied().find(|ty| ty.is_declarable() && ty.class() == class && ty.bits() == bits)

@@ -4,7 +4,7 @@ use super::{Parser, Step};
 use crate::{
     ptx::{
         abridged,
-        lexer::{Kind, Lexer},
+        lexer::word_spans,
         syntax::{Constant, Guard, Instruction, Lanes, MnemonicId, Name, Operand, OperandKind, Prefix, Run, Selector},
     },
     source::Span,
@@ -77,8 +77,8 @@ impl Parser<'_> {
     #[cold]
     fn intern(&mut self, span: Span) -> MnemonicId {
         let id = MnemonicId(self.module.mnemonics.len() as u32);
-        let words = Lexer::within(self.lexer.text, span).filter(|token| token.kind != Kind::Comment);
-        self.module.mnemonics.push(words.map(|token| self.slice(token.span)).collect::<String>().into());
+        let words = word_spans(self.lexer.text, span).map(|word| self.slice(word));
+        self.module.mnemonics.push(words.collect::<String>().into());
         self.mnemonics.insert(self.slice(span).as_bytes(), id);
         id
     }

@@ -1,0 +1,183 @@
+//! Says why a mnemonic matches no signature, and what would.
+
+use crate::{
+    ptx::{
+        Type, abridged,
+        isa::{Broken, InstructionSet, Placement, words_after},
+        lexer::word_spans,
+        listed,
+    },
+    source::{Action, Diagnostic, Span, closest},
+};
+use alloc::{format, string::String, vec, vec::Vec};
+
+const MOST_SUGGESTIONS: usize = 3;
+
+/// No instruction has this many dotted words, so past it we look for no fix.
+const MOST_WORDS: usize = 24;
+
+/// What is wrong with a mnemonic.
+pub(in crate::ptx) struct Explanation {
+    pub message: String,
+    /// The word at fault, with the opcode as 0.
+    pub word: Option<usize>,
+    pub notes: Vec<String>,
+    /// Valid mnemonics that are one change away.
+    pub suggestions: Vec<String>,
+}
+
+pub(super) fn diagnose(isa: &mut InstructionSet, text: &str, mnemonic: &str, span: Span) -> Diagnostic {
+    let Explanation { message, word, notes, suggestions } = explain(isa, mnemonic);
+    let place = word.and_then(|word| word_spans(text, span).nth(word)).unwrap_or(span);
+    let diagnostic = Diagnostic { notes, ..Diagnostic::error(place, message) };
+    suggestions.into_iter().fold(diagnostic, |diagnostic, valid| {
+        diagnostic.with_fix(format!("write `{valid}`"), Action::replace(span, valid))
+    })
+}
+
+pub(in crate::ptx) fn explain(isa: &mut InstructionSet, mnemonic: &str) -> Explanation {
+    let opcode = mnemonic.split('.').next().unwrap_or_default();
+    let siblings: Vec<_> = isa.names().into_iter().filter(|name| name.split('.').next() == Some(opcode)).collect();
+    let Some(name) = isa.name_of(mnemonic) else { return unknown_name(isa, mnemonic, opcode, &siblings) };
+    let words = words_after(name, mnemonic);
+    let mut placements = isa.placements(mnemonic);
+    placements.sort_by_key(|placement| distance(placement, &words));
+    let mut suggestions =
+        if words.len() <= MOST_WORDS { near_mnemonics(name, &words, &placements, &siblings) } else { Vec::new() };
+    suggestions = suggestions.into_iter().filter(|near| !isa.forms(near).is_empty()).fold(Vec::new(), keep_first_few);
+    let nearest = &placements[0];
+    let (message, word) = match (nearest.strays.first(), nearest.missing().next()) {
+        (Some(&stray), _) => (stray_message(&placements, &words, stray), Some(name.split('.').count() + stray)),
+        (None, Some(slot)) => {
+            let slot = &nearest.signature.slots[slot];
+            let what = if slot.is_type() { "a further type" } else { "a further modifier" };
+            (format!("`{}` needs {what}: {}", abridged(mnemonic), listed(&slot.words, ".", "or")), None)
+        }
+        (None, None) => (broken_message(name, nearest.outcomes().into_iter().find_map(Result::err)), None),
+    };
+    let forms =
+        placements.iter().take(MOST_SUGGESTIONS).map(|placement| format!("a near form is `{}`", placement.signature));
+    Explanation { message, word, notes: forms.collect(), suggestions }
+}
+
+fn keep_first_few(mut kept: Vec<String>, next: String) -> Vec<String> {
+    if kept.len() < MOST_SUGGESTIONS && !kept.contains(&next) {
+        kept.push(next);
+    }
+    kept
+}
+
+/// How far the words are from a signature. A wrong type weighs most, as it is least often the slip.
+fn distance(placement: &Placement, words: &[&str]) -> usize {
+    let weight = |&stray: &usize| if Type::named(words[stray]).is_some() { 3 } else { 2 };
+    placement.strays.iter().map(weight).sum::<usize>() + placement.missing().count()
+}
+
+fn unknown_name(isa: &mut InstructionSet, mnemonic: &str, opcode: &str, siblings: &[&str]) -> Explanation {
+    let (message, mut near) = if siblings.is_empty() {
+        let opcodes = isa.names().into_iter().filter_map(|name| name.split('.').next());
+        let near = closest(opcode, opcodes).map(|near| format!("{near}{}", &mnemonic[opcode.len()..]));
+        (
+            format!("there is no instruction `{}`", abridged(opcode)),
+            [mnemonic.to_ascii_lowercase()].into_iter().chain(near).collect(),
+        )
+    } else {
+        let words = words_after(opcode, mnemonic);
+        (format!("`{opcode}` is only the start of a name: {}", listed(siblings, "", "or")), renamed(&words, siblings))
+    };
+    let valid: Vec<_> = near.iter().filter(|near| !isa.forms(near).is_empty()).cloned().collect();
+    near.retain(|near| siblings.is_empty() && isa.name_of(near).is_some());
+    let notes =
+        mnemonic.starts_with(|first: char| first.is_ascii_uppercase()).then(|| "opcodes are in lower case".into());
+    let suggestions = if valid.is_empty() { near } else { valid }.into_iter().fold(Vec::new(), keep_first_few);
+    Explanation { message, word: Some(0), notes: notes.into_iter().collect(), suggestions }
+}
+
+fn joined(name: &str, words: &[&str]) -> String {
+    words.iter().fold(name.into(), |mnemonic, word| mnemonic + "." + word)
+}
+
+/// The words after each longer name, without those that the name already has. `mul.lo` is the usual `mul`.
+fn renamed(words: &[&str], names: &[&str]) -> Vec<String> {
+    let mut names = names.to_vec();
+    names.sort_by_key(|name| (!name.split('.').any(|own| words.contains(&own)), !name.ends_with(".lo")));
+    let others =
+        |name: &str| words.iter().copied().filter(|word| !name.split('.').any(|own| own == *word)).collect::<Vec<_>>();
+    names.into_iter().map(|name| joined(name, &others(name))).collect()
+}
+
+/// Mnemonics that are one change away, likeliest first. They need not be valid.
+fn near_mnemonics(name: &str, words: &[&str], placements: &[Placement], siblings: &[&str]) -> Vec<String> {
+    let edited = |range: core::ops::Range<usize>, new: Option<&str>| {
+        joined(name, &[&words[..range.start], new.as_slice(), &words[range.end..]].concat())
+    };
+    let first_type = words.iter().position(|word| Type::named(word).is_some()).unwrap_or(words.len());
+    let mut near = if placements[0].strays.is_empty() { Vec::new() } else { renamed(words, siblings) };
+    for placement in placements.iter().take(MOST_SUGGESTIONS) {
+        let slots = &placement.signature.slots;
+        let lacking = placement.missing().flat_map(|slot| slots[slot].words.iter().copied());
+        match placement.strays[..] {
+            [stray] => {
+                let known = slots.iter().flat_map(|slot| slot.words.iter().copied());
+                let bits = Type::named(words[stray]).map(Type::bits);
+                let others = lacking.filter(|&word| Type::named(word).map(Type::bits) == bits);
+                let spelling = closest(words[stray], known).filter(|_| bits.is_none());
+                near.extend(spelling.into_iter().chain(others).map(|word| edited(stray..stray + 1, Some(word))));
+                near.push(edited(stray..stray + 1, None));
+            }
+            [] => {
+                let required = placement
+                    .outcomes()
+                    .into_iter()
+                    .flat_map(|outcome| if let Err(Broken::Lacks(_, terms)) = outcome { terms } else { vec![] });
+                let place = |word| if Type::named(word).is_some() { words.len() } else { first_type };
+                near.extend(lacking.chain(required).map(|word| edited(place(word)..place(word), Some(word))));
+                near.extend((0..words.len()).map(|at| edited(at..at + 1, None)));
+            }
+            _ => {}
+        }
+    }
+    near
+}
+
+fn stray_message(placements: &[Placement], words: &[&str], stray: usize) -> String {
+    let (nearest, word) = (&placements[0], abridged(words[stray]));
+    let (name, slots) = (nearest.signature.name, &nearest.signature.slots);
+    let types = || words.iter().filter(|word| Type::named(word).is_some());
+    let rival =
+        slots.iter().zip(&nearest.filled).find_map(|(slot, filled)| filled.filter(|_| slot.words.contains(&word)));
+    let all_words = || placements.iter().flat_map(|placement| &placement.signature.slots).flat_map(|slot| &slot.words);
+    match rival {
+        _ if Type::named(word).is_some() && types().count() > slots.iter().filter(|slot| slot.is_type()).count() => {
+            format!("`.{word}` is one type too many for `{name}`")
+        }
+        _ if !all_words().any(|known| *known == word) && Type::named(word).is_some() => {
+            let known = Type::ALL.iter().filter(|ty| all_words().any(|known| *known == ty.name()));
+            format!("`{name}` has no form for `.{word}`; its types are {}", listed(known, "", "and"))
+        }
+        _ if !all_words().any(|known| *known == word) => format!("`{name}` has no modifier `.{word}`"),
+        Some(rival) if Type::named(word).is_none() && rival == word => format!("`.{word}` is given twice"),
+        Some(rival) if Type::named(word).is_none() => format!("`.{word}` and `.{rival}` exclude each other"),
+        _ => {
+            let others: Vec<_> =
+                words.iter().enumerate().filter(|&(at, _)| at != stray).map(|(_, word)| *word).collect();
+            format!("`.{word}` does not go with `{}`", abridged(&joined(name, &others)))
+        }
+    }
+}
+
+fn broken_message(name: &str, broken: Option<Broken>) -> String {
+    let words = |terms: &[&'static str], joint| {
+        listed(terms.iter().map(|term| term.rsplit('=').next().unwrap_or(term)), ".", joint)
+    };
+    match broken {
+        Some(Broken::Lacks(causes, needed)) => {
+            format!("in this `{name}`, {} needs {}", words(&causes, "with"), words(&needed, "or"))
+        }
+        Some(Broken::Clash(terms)) if terms.len() > 1 => {
+            format!("this `{name}` cannot have {} together", words(&terms, "and"))
+        }
+        Some(Broken::Clash(terms)) => format!("this `{name}` cannot have {}", words(&terms, "and")),
+        None => format!("`{name}` has no such form"),
+    }
+}
