@@ -9,21 +9,27 @@ pub const SHARED_MEMORY: &str = "shared memory";
 pub const LOCAL_MEMORY: &str = "local memory";
 
 /// What an access to memory is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Purpose {
+    #[default]
     Read,
     Write,
     Atomic,
 }
 
+impl Purpose {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Atomic => "atomic",
+        }
+    }
+}
+
 /// Such as "this 4-byte read at offset 16 of shared memory".
 pub fn access(purpose: Purpose, width: Width, offset: u32, memory: &str) -> String {
-    let purpose = match purpose {
-        Purpose::Read => "read",
-        Purpose::Write => "write",
-        Purpose::Atomic => "atomic",
-    };
-    format!("this {}-byte {purpose} at offset {} of {memory}", width.bytes(), offset.cast_signed())
+    format!("this {}-byte {} at offset {} of {memory}", width.bytes(), purpose.noun(), offset.cast_signed())
 }
 
 /// Says what is wrong with an access. `memory` is the name and size of what the segment stands for, if anything.

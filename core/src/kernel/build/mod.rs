@@ -79,6 +79,8 @@ impl Builder {
             shared_bytes: 0,
             local_bytes: 0,
             bad_access,
+            hidden_shared: Vec::new(),
+            may_exit_before_barrier: false,
         };
         let (drafts, functions, span) = Default::default();
         let mut builder = Self { kernel, owners: vec![None], drafts, functions, current: BlockId(0), span, size: 0 };
@@ -144,6 +146,18 @@ impl Builder {
     /// shared memory starts, provided that nothing is set aside later.
     pub fn allocate_shared(&mut self, bytes: u32, align: u32) -> u32 {
         allocate(&mut self.kernel.shared_bytes, bytes, align)
+    }
+
+    /// Sets aside shared memory that the source cannot see, and that the sanitizer therefore leaves alone.
+    pub fn allocate_hidden_shared(&mut self, bytes: u32, align: u32) -> u32 {
+        let offset = self.allocate_shared(bytes, align);
+        self.kernel.hidden_shared.push(offset..self.kernel.shared_bytes);
+        offset
+    }
+
+    /// Tells the sanitizer that some invocations may exit while others go on to a barrier.
+    pub fn allow_exit_before_barrier(&mut self) {
+        self.kernel.may_exit_before_barrier = true;
     }
 
     /// Sets aside local memory for each call of the current function, and returns its place in the

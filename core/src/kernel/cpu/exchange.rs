@@ -61,6 +61,10 @@ impl Machine {
     pub fn exchange_now<S: Simd>(&mut self, simd: S, exchange: &Exchange) -> bool {
         let Exchange { op, dst, value, lane, members } = *exchange;
         if let Some(members) = members {
+            // The watch hears of an exchange when its lanes are released.
+            if self.watch.is_some() {
+                return false;
+            }
             for &Active { warp, mask } in &self.registers.active {
                 let (absent, members) =
                     (self.schedule.live[warp] & !mask, &self.registers.file(warp)[members as usize]);
@@ -109,6 +113,7 @@ impl Machine {
                 *ready &= !members.lanes_with(members.0[held]);
             }
             let operands = Operands::new(&values, &sources, members, *ready);
+            self.watch.iter_mut().for_each(|watch| watch.races.exchange(warp, *ready, &operands.members));
             for (edge, masks) in &self.schedule.at_exchange.0 {
                 if let (Step::Exchange(exchange), mask @ 1..) = (&program.steps[edge.pc as usize], masks[warp] & *ready)
                 {

@@ -7,6 +7,7 @@ use super::{
     registers::{Active, Masks, RESERVED_ROWS, Registers, Row, lanes},
     schedule::{Edge, Schedule, is_empty},
     vector::{true_lanes, with_simd},
+    watch::Watch,
 };
 use crate::kernel::{Builtin, Fault, FaultKind, Invocation, WARP_SIZE, wording};
 use alloc::{boxed::Box, string::String};
@@ -24,6 +25,8 @@ const BRANCH_COST: usize = 4;
 pub enum Pause {
     /// It has done the work that it was given.
     Tired,
+    /// The running lanes are about to start a source instruction, whose step is the one before `pc`.
+    Source,
     /// Every lane has exited.
     Done,
 }
@@ -38,10 +41,21 @@ pub struct World<'a> {
 }
 
 /// One lane of the batch.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Thread {
     pub warp: usize,
     pub lane: usize,
+}
+
+impl Thread {
+    pub fn first_of(masks: &Masks) -> Option<Self> {
+        masks.iter().position(|&mask| mask != 0).map(|warp| Active { warp, mask: masks[warp] }.first())
+    }
+
+    /// Its place in the batch.
+    pub fn index(self) -> usize {
+        self.warp * WARP_SIZE + self.lane
+    }
 }
 
 impl Active {
@@ -56,6 +70,7 @@ pub struct Machine {
     pub scratch: Scratch,
     pub schedule: Schedule,
     pub printed: Printed,
+    pub watch: Option<Box<Watch>>,
     /// The step that the running lanes are at.
     pub pc: usize,
     pub first_group: u64,
@@ -92,6 +107,7 @@ impl Machine {
             scratch: Scratch::new(program),
             schedule,
             printed,
+            watch: program.symbols.as_ref().map(|symbols| Box::new(Watch::new(program, symbols))),
             pc: 0,
             first_group: 0,
             work: 0,
@@ -103,6 +119,7 @@ impl Machine {
     pub fn start(&mut self, program: &Program, groups: Range<u64>) {
         (self.pc, self.first_group, self.work_limit) = (0, groups.start, self.work.saturating_add(program.launch.fuel));
         self.scratch.clear();
+        self.watch.iter_mut().for_each(|watch| watch.start(groups.start));
         self.schedule.live = Masks::default();
         let id_rows = [0, 1, 2].map(|axis| program.slots.builtins.get(&Builtin::GroupId(axis)));
         for (group, first_warp) in groups.zip((0..).step_by(program.group_warps)) {
@@ -145,14 +162,23 @@ impl Machine {
                     Step::Atomic(atomic) => self.atomic(world, &atomic.0, &atomic.1)?,
                     Step::Exchange(exchange) if self.exchange_now(simd, exchange) => {}
                     Step::Print(slots) => self.print(world, slots)?,
-                    Step::Fence => fence(Ordering::SeqCst),
-                    Step::Barrier if self.schedule.is_converged() => {}
+                    Step::Fence => {
+                        fence(Ordering::SeqCst);
+                        self.watch.iter_mut().for_each(|watch| watch.races.fence());
+                    }
+                    Step::Note(note) => self.note(program, *note),
+                    Step::Barrier if self.schedule.is_converged() && self.watch.is_none() => {}
                     end => break end,
                 }
                 self.pc += 1;
             };
             self.work += ((self.pc - entered + BRANCH_COST) * (self.registers.active.len() + 1)) as u64;
             let together = match end {
+                Step::Source => {
+                    self.watch.iter_mut().for_each(|watch| watch.time += 1);
+                    self.pc += 1;
+                    return Ok(Pause::Source);
+                }
                 Step::Jump(edge) => Some(*edge),
                 Step::Branch(condition, edges) => self.branch(simd, program, *condition, edges),
                 _ => self.leave(program, end).map(|()| None)?,
@@ -249,8 +275,12 @@ impl Machine {
                     arrived[warps.clone()].copy_from_slice(&schedule.live[warps]);
                 }
             }
-            schedule.at_barrier.release(&arrived, &mut schedule.ready);
+            if !is_empty(&arrived) {
+                self.observe_barrier(program);
+            }
+            self.schedule.at_barrier.release(&arrived, &mut self.schedule.ready);
         }
+        let schedule = &mut self.schedule;
         for (edge, masks) in schedule.resting.0.drain(..) {
             schedule.ready.add(edge, &masks);
         }
@@ -260,10 +290,10 @@ impl Machine {
     /// Some lanes wait at an exchange for others of their warp, which wait at a barrier for them.
     fn deadlock(&mut self, program: &Program) -> Box<Fault> {
         let (edge, masks) = self.schedule.at_exchange.0[0];
-        let warp = masks.iter().position(|&mask| mask != 0).unwrap_or(0);
+        let thread @ Thread { warp, .. } = Thread::first_of(&masks).unwrap_or_default();
         self.pc = edge.pc as usize;
         let message = wording::DEADLOCK.into();
-        let mut fault = self.fault(program, FaultKind::Deadlock, Active { warp, mask: masks[warp] }.first(), message);
+        let mut fault = self.fault(program, FaultKind::Deadlock, thread, message);
         fault.other = self.schedule.at_barrier.0.iter().find(|(_, masks)| masks[warp] != 0).map(|(edge, masks)| {
             (program.spans[edge.pc as usize], self.invocation(program, Active { warp, mask: masks[warp] }.first()))
         });

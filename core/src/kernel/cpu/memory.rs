@@ -34,6 +34,12 @@ pub struct Buffers {
     pair_lock: AtomicBool,
 }
 
+impl Clone for Buffers {
+    fn clone(&self) -> Self {
+        Self::new(self.list.iter().map(Words::to_buffer))
+    }
+}
+
 impl Buffers {
     pub fn new(buffers: impl IntoIterator<Item = Buffer>) -> Self {
         let share = |buffer: Buffer| {
@@ -235,9 +241,19 @@ impl Machine {
                 return Ok(0);
             }
         }
+        let old = self.update(world, target, &change);
+        if self.watch.is_some() {
+            let unused = 64 - 8 * target.width.bytes();
+            self.observe(world, target, change(old).is_some_and(|new| (new ^ old) << unused != 0));
+        }
+        Ok(old)
+    }
+
+    #[inline(always)]
+    fn update(&mut self, world: World, target: Target, change: impl Fn(u64) -> Option<u64>) -> u64 {
         let (Target { thread, offset, width, .. }, scratch) = (target, &mut self.scratch);
         let (words, low, stride) = match target.region {
-            Region::Buffer(index) => return Ok(world.buffers.update(index, offset, width, change)),
+            Region::Buffer(index) => return world.buffers.update(index, offset, width, change),
             Region::Shared => (&mut scratch.shared, scratch.shared_starts[thread.warp] + offset as usize / 4, 1),
             Region::Local => {
                 let index = scratch.local_index(thread, offset);
@@ -253,18 +269,23 @@ impl Machine {
                 words[low + stride] = (new >> 32) as u32;
             }
         }
-        Ok(old)
+        old
     }
 
     #[cold]
     fn bad_access(&mut self, world: World, target: Target) -> Faulty {
-        if world.program.bad_access == BadAccess::Ignore {
+        let ignored = world.program.bad_access == BadAccess::Ignore;
+        if ignored && self.watch.is_none() {
             return Ok(());
         }
         let Target { offset, width, align, purpose, region, .. } = target;
         let memory = region.name(world).map(|name| (name, region.bytes(world)));
         let segment = if let Region::Buffer(index) = region { index } else { 0 };
         let (kind, message) = wording::bad_access(purpose, width, align, (segment, offset), memory);
+        if ignored {
+            self.report(world.program, kind, target.thread, None, || message);
+            return Ok(());
+        }
         Err(self.fault(world.program, kind, target.thread, message))
     }
 }

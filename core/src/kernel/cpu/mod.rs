@@ -3,6 +3,8 @@
 //! [`run`] does a launch from start to end. To show progress, stay responsive or use several threads, make a [`Run`]
 //! and advance its [`Worker`]s.
 
+pub mod debug;
+
 mod exchange;
 mod gather;
 mod machine;
@@ -10,12 +12,14 @@ mod memory;
 mod print;
 mod printf;
 mod program;
+mod races;
 mod registers;
 mod schedule;
 mod slots;
 #[cfg(test)]
 pub(super) mod tests;
 mod vector;
+mod watch;
 
 use super::{Fault, Kernel, Launch, Outcome};
 use alloc::{string::String, vec::Vec};
@@ -57,15 +61,18 @@ pub struct Run {
 
 impl Run {
     /// Prepares a launch. The error says which limit it is over.
-    pub fn new(kernel: &Kernel, mut launch: Launch, _checks: Checks) -> Result<Self, String> {
+    pub fn new(kernel: &Kernel, mut launch: Launch, checks: Checks) -> Result<Self, String> {
         launch.check(kernel)?;
         let (buffers, end_group) = (Buffers::new(core::mem::take(&mut launch.buffers)), launch.groups().into());
-        let program = Program::new(&kernel.optimized(), launch, vector::level())?;
+        let program = Program::new(kernel, launch, checks)?;
         Ok(Self { program, buffers, next_group: 0.into(), groups_done: 0.into(), end_group })
     }
 
     /// The most workers that can be of use.
     pub fn max_workers(&self) -> u64 {
+        if self.program.symbols.is_some() {
+            return 1;
+        }
         self.program.launch.groups().div_ceil(self.program.batch_groups as u64).max(1)
     }
 
@@ -86,7 +93,11 @@ impl Run {
         Outcome {
             buffers: self.buffers.list.into_iter().map(|words| words.to_buffer()).collect(),
             printed: Printed::join(workers.iter().map(|worker| &worker.machine.printed)),
-            findings: Vec::new(),
+            findings: workers
+                .iter()
+                .flat_map(|worker| &worker.machine.watch)
+                .flat_map(|watch| watch.findings.clone())
+                .collect(),
             fault: workers.into_iter().find_map(|worker| worker.fault),
         }
     }
@@ -103,6 +114,7 @@ pub struct Worker {
 impl Worker {
     /// Does about this much `work`, in instructions times warps, and says whether there is more to do.
     pub fn advance(&mut self, run: &Run, work: u64) -> bool {
+        let work = run.program.affordable(work);
         let (world, until) =
             (World { program: &run.program, buffers: &run.buffers }, self.machine.work.saturating_add(work));
         loop {
@@ -119,7 +131,8 @@ impl Worker {
             }
             match self.machine.run(world, until) {
                 Ok(Pause::Done) => _ = run.groups_done.fetch_add(core::mem::take(&mut self.groups), Relaxed),
-                Ok(_) => return true,
+                Ok(Pause::Source) => {}
+                Ok(Pause::Tired) => return true,
                 Err(fault) => {
                     run.end_group.fetch_min(self.machine.first_group, Relaxed);
                     self.fault = Some(*fault);

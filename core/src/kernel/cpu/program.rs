@@ -1,10 +1,12 @@
 //! A kernel made ready for one launch: a flat list of steps whose operands are rows.
 
 use super::{
+    Checks,
     registers::{Row, Slot},
     schedule::Edge,
     slots::Slots,
     vector::{self, Routine},
+    watch::{Note, Symbols},
 };
 use crate::{
     kernel::{Launch, ir::*, limits::MAX_GROUP_STATE_BYTES, math::Operation},
@@ -23,7 +25,13 @@ const BATCH_BYTES: usize = 256 << 10;
 /// The longer wait is for kernels that can tell which lanes run together.
 const PATIENCE: [u32; 2] = [200, 50_000];
 
+/// How many times slower a step is when it is watched.
+const WATCHED_SLOWDOWN: u64 = 8;
+
 pub enum Step {
+    /// A source instruction starts. Only a watched program has these and notes.
+    Source,
+    Note(Note),
     Compute(Routine),
     Load(Box<Access>),
     Store(Box<Access>),
@@ -75,6 +83,10 @@ pub struct Program {
     pub steps: Vec<Step>,
     /// The source instruction of each step.
     pub spans: Vec<Span>,
+    /// The function that each step came from.
+    pub functions: Vec<u32>,
+    /// Set if the program is watched.
+    pub symbols: Option<Symbols>,
     pub slots: Slots,
     /// The first of three rows where lanes that wait at an exchange leave its operands.
     pub exchange_rows: usize,
@@ -90,15 +102,19 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(kernel: &Kernel, launch: Launch, level: Level) -> Result<Self, String> {
+    pub fn new(kernel: &Kernel, launch: Launch, checks: Checks) -> Result<Self, String> {
+        let watched = checks == Checks::On;
+        let kernel = &if watched { kernel.pruned() } else { kernel.optimized() };
         let insts = || kernel.blocks.iter().flat_map(|block| &block.insts);
-        let mut slots = Slots::new(kernel, core::iter::empty());
+        let mut slots = Slots::new(kernel, kernel.shown_registers().filter(|_| watched));
         let mut program = Self {
             steps: Vec::new(),
             spans: Vec::new(),
             exchange_rows: slots.reserve(3) as usize,
+            functions: Vec::new(),
+            symbols: watched.then(|| Symbols::new(kernel)),
             slots,
-            level,
+            level: vector::level(),
             bad_access: kernel.bad_access,
             shared_bytes: kernel.shared_bytes + launch.shared_bytes,
             local_bytes: kernel.local_bytes,
@@ -116,9 +132,14 @@ impl Program {
             let limit = MAX_GROUP_STATE_BYTES >> 20;
             return Err(format!("a workgroup's registers and local memory are over the limit of {limit} MiB"));
         }
-        let groups = (BATCH_WARPS / program.group_warps).min(BATCH_BYTES / bytes as usize);
+        let groups = if watched { 1 } else { (BATCH_WARPS / program.group_warps).min(BATCH_BYTES / bytes as usize) };
         program.batch_groups = (groups as u64).min(program.launch.groups()).max(1) as usize;
         Ok(program)
+    }
+
+    /// The work that takes as long as `work` does at full speed.
+    pub fn affordable(&self, work: u64) -> u64 {
+        work.div_ceil(if self.symbols.is_some() { WATCHED_SLOWDOWN } else { 1 })
     }
 
     pub fn batch_warps(&self) -> usize {
@@ -137,15 +158,20 @@ impl Program {
                 if let Inst::Source(next) = inst {
                     span = next;
                 }
-                if let Some(step) = self.step(index, inst, fenced) {
-                    self.steps.push(step);
-                }
+                self.steps.extend(self.symbols.iter().flat_map(|it| it.before(inst, &mut self.slots)).map(Step::Note));
+                let step = self.step(index, inst, fenced);
+                self.steps.extend(step);
+                self.steps
+                    .extend(self.symbols.iter_mut().flat_map(|it| it.after(inst, &mut self.slots)).map(Step::Note));
                 self.spans.resize(self.steps.len(), span);
             }
             operands.push(block.end.operand().map_or(0, |value| self.slots.read(value).low));
             self.slots.leave();
-            self.steps.push(Step::Exit);
-            self.spans.push(span);
+            let note =
+                self.symbols.as_ref().zip(block.end.operand()).and_then(|(symbols, value)| symbols.read(value, None));
+            self.steps.extend(note.map(Step::Note).into_iter().chain([Step::Exit]));
+            self.spans.resize(self.steps.len(), span);
+            self.functions.resize(self.steps.len(), block.function);
         }
         starts.push(self.steps.len() as u32);
         let loops = find_loops(kernel);
@@ -179,7 +205,7 @@ impl Program {
     }
 
     fn step(&mut self, index: usize, inst: Inst, fenced: bool) -> Option<Step> {
-        let slots = &mut self.slots;
+        let (slots, watched) = (&mut self.slots, self.symbols.is_some());
         let access = |slots: &mut Slots, width: Width, address: Address| {
             let segment = match address.space {
                 Space::Buffer(segment) | Space::Generic(segment) => segment,
@@ -195,11 +221,12 @@ impl Program {
                 align: width.bytes().max(address.align.into()),
                 width,
                 data: Slot::default(),
-                by_lane: fenced && width == Width::B64 && !matches!(address.space, Space::Shared | Space::Local),
+                by_lane: watched
+                    || (fenced && width == Width::B64 && !matches!(address.space, Space::Shared | Space::Local)),
             }
         };
         Some(match inst {
-            Inst::Source(_) => return None,
+            Inst::Source(_) => watched.then_some(Step::Source)?,
             Inst::Compute { dst, op, rounding, args } => {
                 let operation = Operation { op, rounding, from: args[0].ty(), to: dst.ty() };
                 let rows = args.map(|arg| slots.read(arg));

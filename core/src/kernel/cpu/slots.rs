@@ -76,9 +76,13 @@ impl Slots {
         }
     }
 
+    pub fn of(&self, reg: Reg) -> Slot {
+        self.of_register[reg.index()]
+    }
+
     pub fn read(&mut self, value: Value) -> Slot {
         match value {
-            Value::Reg(reg) => self.of_register[reg.index()],
+            Value::Reg(reg) => self.of(reg),
             Value::Const(ty, bits) => {
                 let words =
                     [if ty == Type::Bool { (bits as u32).wrapping_neg() } else { bits as u32 }, (bits >> 32) as u32];

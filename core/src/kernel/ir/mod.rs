@@ -19,6 +19,7 @@ pub(super) use order::in_running_order;
 
 use crate::source::Span;
 use alloc::{string::String, vec::Vec};
+use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 /// The lanes in a warp, on every engine.
@@ -55,6 +56,10 @@ pub struct Kernel {
     pub local_bytes: u32,
     /// What a bad address does.
     pub bad_access: BadAccess,
+    /// The shared memory that the lowering uses for itself, and that the sanitizer leaves alone.
+    pub hidden_shared: Vec<Range<u32>>,
+    /// Whether the language lets some invocations exit while others go on to a barrier.
+    pub may_exit_before_barrier: bool,
 }
 
 /// What happens when an access is out of range or misaligned.

@@ -9,7 +9,7 @@ mod simplify;
 mod tests;
 mod usage;
 
-use super::Kernel;
+use super::{Home, Kernel, Reg};
 
 /// The second round picks up what the first one's merged blocks and folded branches made possible.
 const ROUNDS: usize = 2;
@@ -30,6 +30,19 @@ impl Kernel {
             dead::remove(&mut kernel, []);
         }
         copies::coalesce(&mut kernel);
+        kernel
+    }
+
+    /// The registers that the debugger shows or needs.
+    pub(super) fn shown_registers(&self) -> impl Iterator<Item = Reg> {
+        let named = self.variables.iter().filter_map(|it| if let Home::Reg(reg) = it.home { Some(reg) } else { None });
+        named.chain([self.call_depth])
+    }
+
+    /// The kernel as written, but for results that reach neither a variable nor memory.
+    pub(super) fn pruned(&self) -> Self {
+        let mut kernel = self.clone();
+        dead::remove(&mut kernel, self.shown_registers());
         kernel
     }
 }
