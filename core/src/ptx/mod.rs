@@ -5,6 +5,8 @@ pub mod isa;
 mod lexer;
 pub mod limits;
 mod parse;
+#[cfg(feature = "kernel")]
+pub mod run;
 mod special;
 mod state;
 pub mod syntax;

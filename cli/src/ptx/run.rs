@@ -1,0 +1,76 @@
+//! `opscope ptx run`, `ptx job` and `ptx wgsl`.
+
+use crate::{
+    failure::{Failure, Outcome},
+    input::Source,
+    output, report,
+    run::{RunOptions, job::JobOption},
+};
+use opscope_core::{
+    kernel::{Invocation, Launch},
+    ptx::{
+        self,
+        run::{JobResult, Program, find_kernel, job_kernel},
+        syntax::{FunctionId, Module},
+    },
+};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run a kernel and print its buffers as JSON
+    Run {
+        #[command(flatten)]
+        job: JobOption,
+        #[command(flatten)]
+        options: RunOptions,
+        /// The PTX file, or - for standard input
+        file: PathBuf,
+    },
+    /// Print a job that suits a kernel, to edit and give to `run`
+    Job {
+        /// The kernel's name, if the module has several
+        #[arg(long, value_name = "NAME")]
+        kernel: Option<String>,
+        /// The PTX file, or - for standard input
+        file: PathBuf,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {
+            Self::Run { job, options, file } => {
+                let (source, module) = read(&file)?;
+                let (program, launch, positions) = prepare(&source, &module, &job)?;
+                let buffers = options.launch(&source, &program.kernel, launch, &Invocation::to_string)?;
+                output::json(&JobResult::new(&positions, &buffers))
+            }
+            Self::Job { kernel, file } => {
+                let (source, module) = read(&file)?;
+                let kernel = find_kernel(kernel.as_deref(), &source.text, &module).map_err(Failure::Input)?;
+                let program = lower(&source, &module, kernel)?;
+                output::json(&program.suggested_job(&program.suggestion()))
+            }
+        }
+    }
+}
+
+fn read(file: &Path) -> Outcome<(Source, Module)> {
+    let source = Source::read(file)?;
+    let parsed = ptx::parse(&source.text);
+    report::diagnostics(&source, &parsed.diagnostics)?;
+    Ok((source, parsed.value))
+}
+
+fn lower(source: &Source, module: &Module, kernel: FunctionId) -> Outcome<Program> {
+    Program::new(&source.text, module, kernel)
+        .or_else(|refusals| report::diagnostics(source, &refusals).and(Err(Failure::Reported)))
+}
+
+fn prepare(source: &Source, module: &Module, job: &JobOption) -> Outcome<(Program, Launch, Vec<usize>)> {
+    let job = job.read()?;
+    let program = lower(source, module, job.with(|root| job_kernel(&root, &source.text, module))?)?;
+    let (launch, positions) = job.with(|root| program.read_job(&root))?;
+    Ok((program, launch, positions))
+}
