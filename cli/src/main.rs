@@ -64,7 +64,10 @@ enum Command {
 const EXIT_STATUS: &str = "Exit status: 0 for success, 1 for a fault in the input, 2 for a wrong command line.";
 
 fn main() -> ExitCode {
-    failure::exit_code(run(Command::parse()))
+    let arguments = std::env::args_os();
+    #[cfg(feature = "tablegen")]
+    let arguments = tablegen::respell(arguments);
+    failure::exit_code(run(Command::parse_from(arguments)))
 }
 
 fn run(command: Command) -> Outcome {

@@ -1,0 +1,196 @@
+//! What the operators on strings compute.
+
+use super::{
+    Evaluator, Outcome,
+    fold::{Call, Context, Folded},
+};
+use crate::tablegen::{
+    limits::{Limit, MAX_STRING_BYTES},
+    model::{Symbol, Type, Value},
+    operators::Op,
+    output::put_int,
+    regex::Regex,
+};
+use alloc::{format, vec::Vec};
+use core::cmp::Ordering;
+use memchr::memmem;
+
+/// Byte order, but for runs of digits, of which the longer is the greater.
+fn compare_with_numbers(left: &[u8], right: &[u8]) -> Ordering {
+    let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let same = left.iter().zip(right).take_while(|(left, right)| left == right).count();
+    let run_start = same - left[..same].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    match (digits(&left[run_start..]), digits(&right[run_start..])) {
+        (0, _) | (_, 0) => left.cmp(right),
+        (left_digits, right_digits) => left_digits.cmp(&right_digits).then_with(|| left.cmp(right)),
+    }
+}
+
+impl Evaluator {
+    fn spend_on_string(&mut self, len: usize) -> Outcome {
+        Limit::StringBytes.require(len <= MAX_STRING_BYTES)?;
+        self.spend(len / 8)
+    }
+
+    fn new_string(&mut self, text: &[u8], is_code: bool) -> Folded {
+        self.spend_on_string(text.len())?;
+        Ok(Some(Value::text(self.records.symbols.intern(text), is_code)))
+    }
+
+    pub(super) fn decimal(&mut self, number: i64) -> Value {
+        let mut digits = Vec::with_capacity(20);
+        put_int(&mut digits, number);
+        Value::string(self.records.symbols.intern(&digits))
+    }
+
+    pub(super) fn join_strings(&mut self, left: Value, right: Value) -> Folded {
+        let (Some(first), Some(second)) = (left.as_text(), right.as_text()) else { return Ok(None) };
+        self.spend_on_string(self.records.symbols.bytes(first).len() + self.records.symbols.bytes(second).len())?;
+        Ok(Some(Value::text(self.records.symbols.join(first, second), left.is_code() || right.is_code())))
+    }
+
+    #[inline(never)]
+    pub(super) fn fold_text(&mut self, call: Call, operands: &[Value], context: Context) -> Folded {
+        let text = |index: usize| operands.get(index).and_then(|operand| operand.as_text());
+        let int = |index: usize| operands.get(index).and_then(|&operand| self.records.values.as_int(operand));
+        let bytes = |symbol| self.records.symbols.bytes(symbol);
+        match (call.op, text(0), text(1)) {
+            (Op::ToLower, Some(text), _) => self.new_string(&bytes(text).to_ascii_lowercase(), false),
+            (Op::ToUpper, Some(text), _) => self.new_string(&bytes(text).to_ascii_uppercase(), false),
+            (Op::Repr, ..) => self.represent(operands[0]),
+            (Op::Interleave, _, Some(separator)) => self.interleave(operands[0], separator),
+            (Op::Subst, Some(old), Some(new)) if let Some(text) = text(2) => self.replace(text, old, new),
+            (Op::Subst, ..) => self.replace_whole(operands, call.ty),
+            (Op::Substr, Some(text), _) if let (Some(start), Some(len)) = (int(1), int(2)) => {
+                let start = self.position(Op::Substr, text, start)?;
+                if len < 0 {
+                    return Err(self.fail(format!("`!substr` cannot take the negative length {len}")));
+                }
+                let rest = &self.records.symbols.bytes(text)[start..];
+                let part = rest[..len.min(rest.len() as i64) as usize].to_vec();
+                self.new_string(&part, operands[0].is_code())
+            }
+            (Op::Find, Some(text), Some(part)) if let Some(start) = int(2) => {
+                let start = self.position(Op::Find, text, start)?;
+                let (rest, part) = (&self.records.symbols.bytes(text)[start..], self.records.symbols.bytes(part));
+                let found = memmem::find(rest, part).map_or(-1, |at| (start + at) as i64);
+                self.spend(rest.len() / 32)?;
+                Ok(Some(self.records.values.int(found)))
+            }
+            (Op::Match, Some(text), Some(pattern)) => Ok(Some(Value::bit(self.matches(text, pattern)?))),
+            // Within a record, the answer waits until the record is complete.
+            (Op::Instances, Some(pattern), _) if context.is_last || !context.in_record => {
+                self.instances_of(call.asked, pattern)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn position(&mut self, op: Op, text: Symbol, start: i64) -> Outcome<usize> {
+        let len = self.records.symbols.bytes(text).len();
+        usize::try_from(start).ok().filter(|&start| start <= len).ok_or_else(|| {
+            self.fail(format!("`!{}` cannot start at {start} in a string of {len} bytes", op.row().name))
+        })
+    }
+
+    fn represent(&mut self, value: Value) -> Folded {
+        let mut text = Vec::new();
+        match value.as_def() {
+            Some(def) => self.records.put_def(&mut text, self.records.def(def)),
+            None if self.records.values.is_concrete(value) => self.records.put_value(&mut text, value),
+            None => return Ok(None),
+        }
+        self.new_string(&text, false)
+    }
+
+    fn interleave(&mut self, list: Value, separator: Symbol) -> Folded {
+        let Some(elements) = self.records.values.as_list(list) else { return Ok(None) };
+        let of_strings = self.records.type_of(list) == Type::STRING_LIST;
+        let (mut joined, mut is_code) = (Vec::new(), false);
+        for (index, &element) in elements.iter().enumerate() {
+            // The first element alone does not make the result code.
+            if index > 0 {
+                joined.extend_from_slice(self.records.symbols.bytes(separator));
+                is_code |= element.is_code();
+            }
+            match (of_strings, element.as_text(), self.records.values.as_number(element)) {
+                (true, Some(text), _) => joined.extend_from_slice(self.records.symbols.bytes(text)),
+                (false, _, Some(number)) => put_int(&mut joined, number),
+                _ => return Ok(None),
+            }
+            Limit::StringBytes.require(joined.len() <= MAX_STRING_BYTES)?;
+        }
+        self.spend(elements.len())?;
+        self.new_string(&joined, is_code)
+    }
+
+    fn replace(&mut self, text: Symbol, old: Symbol, new: Symbol) -> Folded {
+        let [whole, old, new] = [text, old, new].map(|symbol| self.records.symbols.bytes(symbol));
+        if old.is_empty() {
+            return Err(self.fail("`!subst` cannot replace the empty string"));
+        }
+        let (mut replaced, mut copied) = (Vec::new(), 0);
+        while let Some(found) = memmem::find(&whole[copied..], old) {
+            replaced.extend_from_slice(&whole[copied..][..found]);
+            replaced.extend_from_slice(new);
+            copied += found + old.len();
+            Limit::StringBytes.require(replaced.len() <= MAX_STRING_BYTES)?;
+        }
+        if copied == 0 {
+            return self.spend(whole.len() / 32).map(|()| Some(Value::string(text)));
+        }
+        replaced.extend_from_slice(&whole[copied..]);
+        self.new_string(&replaced, false)
+    }
+
+    /// `!subst` on three defs, or on three variables.
+    fn replace_whole(&mut self, operands: &[Value], ty: Type) -> Folded {
+        if operands.iter().all(|operand| operand.as_def().is_some()) {
+            return Ok(Some(operands[if operands[0] == operands[2] { 1 } else { 2 }]));
+        }
+        match [0, 1, 2].map(|index| self.records.values.as_variable(operands[index])) {
+            [Some(old), Some(new), Some(name)] => {
+                Ok(Some(self.records.variable(if name == old { new } else { name }, ty)?))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn regex(&mut self, pattern: Symbol) -> Outcome<Regex> {
+        if let Some((_, regex)) = self.last_regex.take_if(|(known, _)| *known == pattern) {
+            return Ok(regex);
+        }
+        let regex = Regex::new(self.records.symbols.bytes(pattern)).map_err(|refusal| {
+            self.fail(format!("`{}` is no regular expression: {refusal}", self.records.show(Value::string(pattern))))
+        })?;
+        self.spend(regex.cost() * 64).map(|()| regex)
+    }
+
+    fn matches(&mut self, text: Symbol, pattern: Symbol) -> Outcome<bool> {
+        let regex = self.regex(pattern)?;
+        self.spend(regex.cost().saturating_mul(self.records.symbols.bytes(text).len() / 4 + 1))?;
+        let found = regex.occurs_in(self.records.symbols.bytes(text));
+        self.last_regex = Some((pattern, regex));
+        Ok(found)
+    }
+
+    fn instances_of(&mut self, ty: Type, pattern: Symbol) -> Folded {
+        self.last_regex = Some((pattern, self.regex(pattern)?));
+        self.spend(self.records.def_names.len())?;
+        let records = &self.records;
+        let mut named: Vec<_> = records
+            .def_names
+            .iter()
+            .filter(|(_, def)| records.is_a(records.def(**def).ty, ty))
+            .map(|(&name, &def)| (name, def))
+            .collect();
+        named.sort_unstable_by(|left, right| {
+            compare_with_numbers(records.symbols.bytes(left.0), records.symbols.bytes(right.0))
+        });
+        let mut found = Vec::new();
+        for (name, def) in named {
+            found.extend(self.matches(name, pattern)?.then_some(Value::def(def)));
+        }
+        Ok(Some(self.records.list(ty, &found)?))
+    }
+}

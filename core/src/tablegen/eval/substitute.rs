@@ -1,0 +1,359 @@
+//! One pass over a value, which puts values in the place of variables and works out what that makes known.
+
+use super::{
+    Evaluator, Outcome,
+    fold::{Call, Context},
+};
+use crate::tablegen::{
+    model::{DefId, Kind, Needs, Symbol, Type, Value},
+    operators::Op,
+};
+use alloc::format;
+
+/// How far a variable's own value has been substituted in. That happens when it is first asked for.
+#[derive(Clone, Copy)]
+pub enum Progress {
+    Fresh,
+    /// Met again in this state, the variable stays as it is.
+    Busy,
+    Done(Value),
+}
+
+pub struct Binding {
+    name: Symbol,
+    value: Value,
+    progress: Progress,
+}
+
+/// Where a pass gets the values of variables.
+#[derive(Clone, Copy)]
+enum Source {
+    /// A range of [`Evaluator::bindings`].
+    Bindings(u32, u32),
+    /// The fields of a def, with their progress from `slots` on in [`Evaluator::slots`].
+    Fields { def: DefId, slots: u32, old_name: Value },
+}
+
+#[derive(Clone, Copy)]
+pub struct Pass {
+    source: Source,
+    needs: Needs,
+    pub context: Context,
+    /// Where this pass's part of [`Evaluator::shadows`] starts.
+    shadows: u32,
+    /// Whether it is within the arguments of a `Class<...>`, which becomes a record once no variable is left in them.
+    in_arguments: bool,
+    /// Within arguments: how many shadows lie outside the outermost variable that stayed, counting its own.
+    stray: u32,
+}
+
+impl Evaluator {
+    /// Does work with a pass that binds variables, each of which is followed by its value in `pairs`.
+    #[inline]
+    pub(super) fn with_bindings<T>(
+        &mut self,
+        pairs: &[[Value; 2]],
+        context: Context,
+        work: impl FnOnce(&mut Self, &mut Pass) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let (start, mut needs) = (self.bindings.len(), Needs::ANY_PASS);
+        for &[variable, value] in pairs {
+            let variable = self.records.values.node(variable);
+            needs = needs.and(variable.needs);
+            // A parameter's default may use the other parameters.
+            let progress = if value.is_open() && pairs.len() > 1 { Progress::Fresh } else { Progress::Done(value) };
+            self.bindings.push(Binding { name: variable.name(), value, progress });
+        }
+        let mut pass = self.pass(Source::Bindings(start as u32, self.bindings.len() as u32), needs, context);
+        let result = work(self, &mut pass);
+        self.bindings.truncate(start);
+        result
+    }
+
+    pub(super) fn substitute_pairs(&mut self, value: Value, pairs: &[[Value; 2]], context: Context) -> Outcome<Value> {
+        self.with_bindings(pairs, context, |this, pass| this.substitute(value, pass))
+    }
+
+    /// Does work with the last pass over a def, in which its fields stand for their values.
+    /// An anonymous def may have had another name, `old_name`, until now.
+    #[inline]
+    pub(super) fn with_fields<T>(
+        &mut self,
+        def: DefId,
+        old_name: Value,
+        work: impl FnOnce(&mut Self, &mut Pass) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let start = self.slots.len();
+        let source = Source::Fields { def, slots: start as u32, old_name };
+        let context = Context { in_record: true, is_last: true, def: Some(def) };
+        self.slots.resize(start + self.records.shapes[self.records.def(def).shape].fields.len(), Progress::Fresh);
+        let mut pass = self.pass(source, Needs::ANY_PASS.and(Needs::ANY_VARIABLE), context);
+        let result = work(self, &mut pass);
+        self.slots.truncate(start);
+        result
+    }
+
+    #[inline]
+    fn pass(&self, source: Source, needs: Needs, context: Context) -> Pass {
+        let needs = if context.is_last { needs.and(Needs::LAST_PASS) } else { needs };
+        Pass { source, needs, context, shadows: self.shadows.len() as u32, in_arguments: false, stray: u32::MAX }
+    }
+
+    /// Whether a variable in the value is bound by nothing within it.
+    pub(super) fn has_variables(&mut self, value: Value) -> Outcome<bool> {
+        if !self.records.values.needs(value).meets(Needs::ANY_VARIABLE) {
+            return Ok(false);
+        }
+        self.with_bindings(&[], Context::default(), |this, pass| {
+            pass.in_arguments = true;
+            this.substitute(value, pass).map(|_| pass.stray == 0)
+        })
+    }
+
+    #[inline]
+    pub(super) fn substitute(&mut self, value: Value, pass: &mut Pass) -> Outcome<Value> {
+        if self.may_change(value, pass) { self.substitute_node(value, pass) } else { Ok(value) }
+    }
+
+    #[inline]
+    pub(super) fn may_change(&self, value: Value, pass: &Pass) -> bool {
+        value.is_open() && (pass.in_arguments || self.records.values.node(value).needs.meets(pass.needs))
+    }
+
+    fn substitute_node(&mut self, value: Value, pass: &mut Pass) -> Outcome<Value> {
+        let node = self.records.values.node(value);
+        let (kind, ty, detail, name, places) = (node.kind, node.ty, node.detail, node.name(), node.places());
+        if kind == Kind::Variable {
+            return self.variable(value, name, pass);
+        }
+        self.spend(1 + places.len())?;
+        self.deeper(1, |this| match kind {
+            Kind::Atom | Kind::Variable | Kind::AnonymousName => Ok(this.anonymous_name(value, name, pass)),
+            Kind::Bits => this.bits(value, pass),
+            Kind::Instance => this.instance(value, pass),
+            Kind::Call(Op::Foreach | Op::Filter | Op::Foldl | Op::Cond) => this.long_call(value, pass),
+            Kind::Call(op) => this.call(value, Call { op, ty, asked: Type(detail) }, places, pass),
+            Kind::List | Kind::Dag => {
+                let start = this.parts.len();
+                if this.push_parts(value, pass)? { this.node_from_parts(kind, ty, 0, start) } else { Ok(value) }
+            }
+            Kind::BitOf | Kind::Member => {
+                let old = this.records.values.part(places.start);
+                match this.substitute(old, pass)? {
+                    new if new == old => Ok(value),
+                    new if kind == Kind::BitOf => Ok(this.records.bit_of(new, detail)?),
+                    new => this.member(new, name, ty, pass.context),
+                }
+            }
+        })
+    }
+
+    /// Pushes a node's new parts, if any has changed.
+    #[inline]
+    fn push_parts(&mut self, value: Value, pass: &mut Pass) -> Outcome<bool> {
+        let (start, mut has_changed) = (self.parts.len(), false);
+        for place in self.records.values.node(value).places() {
+            let old = self.records.values.part(place);
+            let new = self.substitute(old, pass)?;
+            has_changed |= new != old;
+            self.parts.push(new);
+        }
+        if !has_changed {
+            self.parts.truncate(start);
+        }
+        Ok(has_changed)
+    }
+
+    pub(super) fn node_from_parts(&mut self, kind: Kind, ty: Type, detail: u32, start: usize) -> Outcome<Value> {
+        let node = self.records.node(kind, ty, detail, &self.parts[start..]);
+        self.parts.truncate(start);
+        Ok(node?)
+    }
+
+    #[inline]
+    fn variable(&mut self, variable: Value, name: Symbol, pass: &mut Pass) -> Outcome<Value> {
+        if let Some(shadow) = self.shadows[pass.shadows as usize..].iter().rposition(|&shadow| shadow == name) {
+            pass.stray = pass.stray.min(pass.shadows + shadow as u32 + 1);
+            return Ok(variable);
+        }
+        let found = match pass.source {
+            Source::Bindings(start, end) => {
+                let bindings = &self.bindings[start as usize..end as usize];
+                match bindings.iter().rposition(|binding| binding.name == name) {
+                    Some(index) if let Progress::Done(value) = bindings[index].progress => Some(value),
+                    Some(index) => self.prepare_binding(start as usize + index, pass)?,
+                    None => None,
+                }
+            }
+            Source::Fields { def, slots, .. } => self.field(def, slots as usize, name, pass)?,
+        };
+        if pass.in_arguments && pass.stray > 0 && found.map_or(Ok(true), |value| self.has_variables(value))? {
+            pass.stray = 0;
+        }
+        Ok(found.unwrap_or(variable))
+    }
+
+    #[inline(never)]
+    fn prepare_binding(&mut self, index: usize, pass: &Pass) -> Outcome<Option<Value>> {
+        let Progress::Fresh = self.bindings[index].progress else { return Ok(None) };
+        self.bindings[index].progress = Progress::Busy;
+        let value = self.substitute_afresh(self.bindings[index].value, pass)?;
+        self.bindings[index].progress = Progress::Done(value);
+        Ok(Some(value))
+    }
+
+    #[inline(never)]
+    fn field(&mut self, def: DefId, slots: usize, name: Symbol, pass: &Pass) -> Outcome<Option<Value>> {
+        let def = self.records.def(def);
+        let Some(slot) = self.records.shapes[def.shape].slot(name) else { return Ok(None) };
+        let value = self.records.field_values[def.start as usize + slot];
+        match self.slots[slots + slot] {
+            Progress::Done(value) => Ok(Some(value)),
+            Progress::Busy => Ok(None),
+            Progress::Fresh if !value.is_open() => Ok((value != Value::UNSET).then_some(value)),
+            Progress::Fresh => {
+                self.slots[slots + slot] = Progress::Busy;
+                let value = self.substitute_afresh(value, pass)?;
+                self.slots[slots + slot] = Progress::Done(value);
+                Ok(Some(value))
+            }
+        }
+    }
+
+    /// Substitutes as the pass does outside all shadows and arguments.
+    fn substitute_afresh(&mut self, value: Value, pass: &Pass) -> Outcome<Value> {
+        let context = Context { is_last: pass.needs.meets(Needs::LAST_PASS), ..pass.context };
+        let mut plain = self.pass(pass.source, pass.needs, context);
+        self.deeper(1, |this| this.substitute(value, &mut plain))
+    }
+
+    fn anonymous_name(&mut self, value: Value, text: Symbol, pass: &mut Pass) -> Value {
+        match pass.source {
+            Source::Fields { def, old_name, .. } if old_name == value => Value::string(self.records.def(def).name),
+            _ if pass.context.is_last => Value::string(text),
+            _ => {
+                pass.stray = 0;
+                value
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn bits(&mut self, value: Value, pass: &mut Pass) -> Outcome<Value> {
+        // In a complete def, a bit that comes from an unset field goes on naming that field: so operands show.
+        let keeps_unset = matches!(pass.source, Source::Fields { .. })
+            && !pass.in_arguments
+            && self.shadows.len() == pass.shadows as usize;
+        let (start, mut has_changed) = (self.parts.len(), false);
+        let (mut last_whole, mut last_result) = (Value::UNSET, Value::UNSET);
+        self.parts.extend_from_slice(self.records.values.parts(value));
+        for place in start..self.parts.len() {
+            let old = self.parts[place];
+            if !old.is_node() {
+                continue;
+            }
+            let node = self.records.values.node(old);
+            let new = if node.kind == Kind::BitOf {
+                let (whole, index) = (self.records.values.part(node.places().start), node.detail);
+                if whole != last_whole {
+                    (last_whole, last_result) = (whole, self.substitute(whole, pass)?);
+                }
+                if last_result == whole { old } else { self.records.bit_of(last_result, index)? }
+            } else {
+                let bit = self.substitute(old, pass)?;
+                self.records.bit_of(bit, 0)?
+            };
+            if new != old && !(keeps_unset && new == Value::UNSET) {
+                (self.parts[place], has_changed) = (new, true);
+            }
+        }
+        if has_changed {
+            return self.node_from_parts(Kind::Bits, self.records.type_of(value), 0, start);
+        }
+        self.parts.truncate(start);
+        Ok(value)
+    }
+
+    #[inline]
+    fn call(&mut self, value: Value, call: Call, places: core::ops::Range<usize>, pass: &mut Pass) -> Outcome<Value> {
+        let (mut operands, mut has_changed) = ([Value::UNSET; 3], false);
+        let (first, count) = (places.start, places.len());
+        for index in 0..count {
+            let old = self.records.values.part(first + index);
+            let new = self.substitute(old, pass)?;
+            (operands[index], has_changed) = (new, has_changed || new != old);
+            if index == 0 && matches!(call.op, Op::If | Op::And | Op::Or) {
+                // What is not needed is not looked at: this is what ends a recursion.
+                match self.records.values.as_number(new) {
+                    Some(test) if call.op == Op::If => {
+                        return self.substitute(self.records.values.part(first + if test != 0 { 1 } else { 2 }), pass);
+                    }
+                    Some(number) if call.op.is_decided_by(Some(number)) => return Ok(self.records.values.int(number)),
+                    _ => {}
+                }
+            }
+        }
+        let looks_up = pass.context.is_last && matches!(call.op, Op::Cast | Op::Exists | Op::Instances);
+        if has_changed || looks_up { self.fold(call, &operands[..count], pass.context) } else { Ok(value) }
+    }
+
+    /// A `!cond`, or an operator with variables of its own.
+    #[inline(never)]
+    fn long_call(&mut self, value: Value, pass: &mut Pass) -> Outcome<Value> {
+        let node = *self.records.values.node(value);
+        let Kind::Call(op) = node.kind else { return Ok(value) };
+        let (mut operands, shadows) = (self.records.values.parts(value).to_vec(), self.shadows.len());
+        for index in 0..operands.len() {
+            if index + 1 == operands.len() {
+                self.shadows.extend(operands[op.variables()].iter().filter_map(|name| name.as_text()));
+            }
+            operands[index] = self.substitute(operands[index], pass)?;
+        }
+        self.shadows.truncate(shadows);
+        match operands == self.records.values.parts(value) {
+            true => Ok(value),
+            false => self.deeper(1, |this| this.fold(Call::new(op, node.ty), &operands, pass.context)),
+        }
+    }
+
+    #[inline(never)]
+    fn instance(&mut self, value: Value, pass: &mut Pass) -> Outcome<Value> {
+        let context = Context { is_last: false, ..pass.context };
+        let (mut inner, start) = (Pass { context, in_arguments: true, stray: u32::MAX, ..*pass }, self.parts.len());
+        let has_changed = self.push_parts(value, &mut inner)?;
+        pass.stray = pass.stray.min(inner.stray);
+        if !has_changed {
+            return Ok(value);
+        }
+        let node = self.records.values.node(value);
+        let new = self.node_from_parts(Kind::Instance, node.ty, node.detail, start)?;
+        let known = self.note_instance(new, self.instances[&value].site);
+        match known.def {
+            _ if inner.stray as usize <= self.shadows.len() => Ok(new),
+            Some(def) => Ok(Value::def(def)),
+            None => self.instantiate(new, known.site),
+        }
+    }
+
+    /// A field of a value, whose type was `ty` as far as was known.
+    #[inline]
+    pub(super) fn member(&mut self, record: Value, name: Symbol, mut ty: Type, context: Context) -> Outcome<Value> {
+        if let Some(def) = record.as_def() {
+            if context.def == Some(def) {
+                return Err(self.fail_self_access(record, name));
+            }
+            match self.records.field_of(def, name) {
+                Some((_, value)) if self.records.values.is_concrete(value) => return Ok(value),
+                Some((field, _)) => ty = field.ty,
+                None => {}
+            }
+        }
+        Ok(self.records.named_node(Kind::Member, ty, name, &[record])?)
+    }
+
+    #[cold]
+    fn fail_self_access(&mut self, record: Value, name: Symbol) -> super::Stop {
+        let (record, name) = (self.records.show(record), self.text(name));
+        self.fail(format!("`{record}` cannot read its own field as `{record}.{name}`; write `{name}`"))
+    }
+}

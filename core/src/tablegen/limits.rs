@@ -1,0 +1,82 @@
+//! The bounds on what one evaluation may ask for.
+
+use alloc::{format, string::String};
+
+/// Includes within includes.
+pub const MAX_INCLUDE_DEPTH: usize = 100;
+/// Includes in all, counting each time that a file is read again.
+pub const MAX_INCLUDES: u32 = 100_000;
+/// Brackets and statements within each other, as written.
+pub const MAX_NESTING: u32 = 200;
+/// Levels of evaluation in [`Options::default`](super::Options). It fits a stack of 1 MiB.
+pub const MAX_DEPTH: u32 = 1_500;
+/// Levels of a computed value.
+pub const MAX_VALUE_HEIGHT: u16 = 1_000;
+/// Parts of a computed value, counting a shared part each time that it occurs.
+pub const MAX_VALUE_PARTS: u32 = 1 << 24;
+/// Elements of a list or a range.
+pub const MAX_ELEMENTS: usize = 1 << 20;
+/// The `n` of `bits<n>`.
+pub const MAX_BITS: u32 = 1 << 16;
+/// Bytes of a string.
+pub const MAX_STRING_BYTES: usize = 16 << 20;
+/// Superclasses of a record, counting each path to one.
+pub const MAX_SUPERCLASSES: usize = 4_096;
+/// Rounds of a nest of `foreach` statements.
+pub const MAX_ROUNDS: u64 = 1 << 22;
+/// Records, counting those in multiclasses and loops.
+pub const MAX_RECORDS: u32 = 1 << 22;
+/// Bytes held by values and records.
+pub const MAX_MEMORY_BYTES: usize = 1 << 30;
+/// Steps of evaluation.
+pub const MAX_STEPS: u64 = 1 << 29;
+/// Errors after which evaluation stops.
+pub const MAX_ERRORS: u32 = 100;
+/// States of a regular expression, with its counted repeats written out.
+pub const MAX_REGEX_STATES: usize = 10_000;
+
+/// A bound that was passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Limit {
+    Depth,
+    ValueHeight,
+    ValueParts,
+    Elements,
+    Bits,
+    StringBytes,
+    Superclasses,
+    Rounds,
+    Records,
+    Memory,
+    Steps,
+}
+
+impl Limit {
+    /// Passes if the amount is `within` this limit.
+    #[inline]
+    pub fn require(self, within: bool) -> Result<(), Self> {
+        if within { Ok(()) } else { Err(self) }
+    }
+
+    /// Whether the whole evaluation has used something up, so that going on is pointless.
+    pub fn is_total(self) -> bool {
+        matches!(self, Self::Records | Self::Memory | Self::Steps)
+    }
+
+    pub fn message(self, max_depth: u32) -> String {
+        let (what, limit, unit) = match self {
+            Self::Depth => ("the recursion does not end within", max_depth.into(), "levels"),
+            Self::ValueHeight => ("a value is nested deeper than", MAX_VALUE_HEIGHT.into(), "levels"),
+            Self::ValueParts => ("a value grows past", MAX_VALUE_PARTS.into(), "parts"),
+            Self::Elements => ("a list or range is longer than", MAX_ELEMENTS as u64, "elements"),
+            Self::Bits => ("a value is wider than", MAX_BITS.into(), "bits"),
+            Self::StringBytes => ("a string is longer than", MAX_STRING_BYTES as u64 >> 20, "MiB"),
+            Self::Superclasses => ("a record has more than", MAX_SUPERCLASSES as u64, "superclasses"),
+            Self::Rounds => ("these loops go past", MAX_ROUNDS, "rounds"),
+            Self::Records => ("there are more than", MAX_RECORDS.into(), "records"),
+            Self::Memory => ("the records need more than", MAX_MEMORY_BYTES as u64 >> 20, "MiB"),
+            Self::Steps => ("the evaluation does not end within", MAX_STEPS, "steps"),
+        };
+        format!("{what} the limit of {limit} {unit}")
+    }
+}

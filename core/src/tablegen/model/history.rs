@@ -1,0 +1,173 @@
+//! How each record came to be, as lists of steps that share their tails.
+//!
+//! Only statements are noted, never single fields as they change. Where a value came from is worked out on demand.
+
+use super::{ClassId, Kind, Records, Symbol, Value};
+use crate::tablegen::sources::Site;
+use alloc::{vec, vec::Vec};
+use hashbrown::HashSet;
+
+/// A list of steps, newest first. The default is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Trail(u32);
+
+/// Arguments are a list that holds each variable followed by its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// The `def`, `class` or `Class<...>` itself.
+    Defined,
+    Inherited {
+        class: ClassId,
+        arguments: Value,
+    },
+    Declared {
+        field: Symbol,
+        value: Value,
+    },
+    Let {
+        field: Symbol,
+        value: Value,
+        is_partial: bool,
+        is_outer: bool,
+    },
+    Looped {
+        variable: Symbol,
+        value: Value,
+    },
+    Expanded {
+        multiclass: Symbol,
+        arguments: Value,
+    },
+    /// Steps that many records took alike: the `let`s around them, or the loops and the `defm` that made them.
+    Shared(Trail),
+    /// A `defm` that `!locs` lists.
+    Listed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub event: Event,
+    pub site: Site,
+}
+
+#[derive(Default)]
+pub struct History {
+    steps: Vec<(Step, Trail)>,
+}
+
+impl History {
+    pub fn push(&mut self, trail: Trail, event: Event, site: Site) -> Trail {
+        self.steps.push((Step { event, site }, trail));
+        Trail(self.steps.len() as u32)
+    }
+
+    pub fn push_shared(&mut self, trail: Trail, shared: Trail) -> Trail {
+        if shared == Trail::default() { trail } else { self.push(trail, Event::Shared(shared), Site::default()) }
+    }
+
+    /// The steps themselves, newest first.
+    pub fn own_steps(&self, mut trail: Trail) -> impl Iterator<Item = Step> {
+        core::iter::from_fn(move || {
+            let (step, before) = self.steps[trail.0.checked_sub(1)? as usize];
+            trail = before;
+            Some(step)
+        })
+    }
+
+    /// The steps with the shared ones spelled out, newest first.
+    pub fn steps(&self, trail: Trail) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for step in self.own_steps(trail) {
+            let start = steps.len();
+            match step.event {
+                Event::Listed => {}
+                Event::Shared(shared) => steps.extend(self.own_steps(shared)),
+                _ => steps.push(step),
+            }
+            // Loops are entered from the outside, but they act on a record from the inside.
+            if steps.get(start).is_some_and(|step| !matches!(step.event, Event::Let { .. })) {
+                steps[start..].reverse();
+            }
+        }
+        steps
+    }
+
+    /// Where the record is defined.
+    pub fn origin(&self, trail: Trail) -> Site {
+        self.own_steps(trail).last().map(|step| step.site).unwrap_or_default()
+    }
+
+    pub fn memory(&self) -> usize {
+        size_of_val(&self.steps[..])
+    }
+}
+
+/// A record whose steps are being searched from the newest.
+struct Search {
+    steps: Vec<Step>,
+    next: usize,
+}
+
+impl Records {
+    /// How a field got its value, newest first. Each path starts with a step that set the field, or some of its
+    /// bits, and goes on with the inheritances, loops and `defm`s that carried the value into the record.
+    pub(in crate::tablegen) fn explain(&self, trail: Trail, name: Symbol) -> Vec<Vec<Step>> {
+        let mut paths = Vec::new();
+        let mut searches = vec![Search { steps: self.history.steps(trail), next: 0 }];
+        while let Some(search) = searches.last_mut() {
+            let Some(&step) = search.steps.get(search.next) else { break };
+            search.next += 1;
+            match step.event {
+                Event::Declared { field, .. } | Event::Let { field, .. } if field == name => {
+                    let carriers = searches.iter().rev().enumerate().flat_map(|(level, search)| {
+                        let (newer, entered) = (&search.steps[..search.next - 1], search.steps[search.next - 1]);
+                        let newer = newer.iter().rev().filter(|step| step.repeats());
+                        (level > 0).then_some(entered).into_iter().chain(newer.copied())
+                    });
+                    paths.push([step].into_iter().chain(carriers).collect());
+                    if !matches!(step.event, Event::Let { is_partial: true, .. }) {
+                        break;
+                    }
+                }
+                Event::Inherited { class, .. } if self.shapes[self.class(class).body.shape].slot(name).is_some() => {
+                    // A class that was only declared when it was inherited gave no fields, and may lead in a circle.
+                    if searches.len() <= self.classes.len() {
+                        searches.push(Search { steps: self.history.steps(self.class(class).body.trail), next: 0 });
+                    }
+                }
+                _ => {}
+            }
+        }
+        paths
+    }
+
+    /// The variables that a step binds, each with its value.
+    pub(in crate::tablegen) fn bound_by(&self, step: Step) -> Vec<(Symbol, Value)> {
+        match step.event {
+            Event::Looped { variable, value } => vec![(variable, value)],
+            Event::Inherited { arguments, .. } | Event::Expanded { arguments, .. } => {
+                let pairs = self.values.parts(arguments).as_chunks().0.iter();
+                pairs.map(|&[variable, value]| (self.values.node(variable).name(), value)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Adds the names of the variables in a value to a set.
+    pub(in crate::tablegen) fn collect_variables(&self, value: Value, names: &mut HashSet<Symbol>) {
+        let (mut pending, mut seen) = (vec![value], HashSet::new());
+        while let Some(value) = pending.pop() {
+            if self.values.kind(value) == Kind::Variable {
+                names.insert(self.values.node(value).name());
+            }
+            pending.extend(self.values.parts(value).iter().filter(|&&part| part.is_open() && seen.insert(part)));
+        }
+    }
+}
+
+impl Step {
+    /// Whether it is a loop's round or a multiclass's expansion.
+    pub fn repeats(self) -> bool {
+        matches!(self.event, Event::Looped { .. } | Event::Expanded { .. })
+    }
+}
