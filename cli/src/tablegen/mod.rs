@@ -11,7 +11,7 @@ use crate::{
     output, report,
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use opscope_core::tablegen::{self, Dialect, File, Options, Records, limits::MAX_DEPTH};
+use opscope_core::tablegen::{self, Dialect, File, InstructionSet, Options, Records, limits::MAX_DEPTH};
 use std::{
     fs, io,
     path::{Path, PathBuf},
@@ -73,6 +73,14 @@ struct Action {
     /// Only check the input
     #[arg(long)]
     null_backend: bool,
+
+    /// Print the word for an instruction, such as "ADDI rd=1 rs1=2 imm12=-1"; may be repeated
+    #[arg(long, value_name = "INSTRUCTION")]
+    encode: Vec<String>,
+
+    /// Print the instructions that match a word: hex, 0b binary, or its bytes from the lowest; may be repeated
+    #[arg(long, value_name = "WORD")]
+    decode: Vec<String>,
 }
 
 fn dialects() -> impl TypedValueParser<Value = Dialect> {
@@ -109,10 +117,21 @@ impl Command {
         if let (Some(rule), Some(output)) = (&self.dependencies, &self.output) {
             write_rule(rule, output, records)?;
         }
+        if !self.action.encode.is_empty() || !self.action.decode.is_empty() {
+            return self.encode_or_decode(records);
+        }
         match &self.output {
             Some(path) if self.write_if_changed && self.is_up_to_date(path, records) => Ok(()),
             path => output::write(path.as_deref(), |out| self.print(records, &mut |piece| out.write_all(piece))),
         }
+    }
+
+    fn encode_or_decode(&self, records: &Records) -> Outcome {
+        let set = InstructionSet::new(records);
+        let words = self.action.encode.iter().map(|line| set.encode(records, line));
+        let matches = self.action.decode.iter().map(|word| set.decode(records, word).map(|lines| lines.join(" | ")));
+        let lines: Vec<_> = words.chain(matches).collect::<Result<_, _>>().map_err(Failure::Input)?;
+        output::write(self.output.as_deref(), |out| lines.iter().try_for_each(|line| writeln!(out, "{line}")))
     }
 
     fn print(&self, records: &Records, sink: &mut tablegen::Sink<io::Error>) -> io::Result<()> {

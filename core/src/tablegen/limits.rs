@@ -35,6 +35,13 @@ pub const MAX_ERRORS: u32 = 100;
 /// States of a regular expression, with its counted repeats written out.
 pub const MAX_REGEX_STATES: usize = 10_000;
 
+/// Overlapping pairs of instructions that are listed.
+pub const MAX_OVERLAPS: usize = 300;
+/// Pairs of instructions that are tried in the search for overlaps.
+pub const MAX_OVERLAP_TESTS: usize = 2_000_000;
+/// Bytes of an export from the page.
+pub const MAX_EXPORT_BYTES: usize = 256 << 20;
+
 /// A bound that was passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Limit {

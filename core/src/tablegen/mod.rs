@@ -15,17 +15,23 @@
 //! assert!(printed.ends_with(b"def r {\t// Reg\n  int Twice = 8;\n}\n"));
 //! ```
 
+mod document;
+mod encoding;
 mod eval;
 pub mod limits;
 mod model;
 mod operators;
 mod output;
 mod regex;
+mod resemblance;
 mod sources;
 mod syntax;
 
+pub use document::LANGUAGE;
+pub use encoding::InstructionSet;
 pub use model::Records;
 pub use output::Sink;
+pub use resemblance::resemblance;
 pub use sources::{File, Includes};
 
 use crate::source::{Action, Diagnostic, FileId, Parsed};

@@ -12,6 +12,12 @@ pub struct File {
     pub text: Arc<str>,
 }
 
+impl File {
+    pub(super) fn base_name(&self) -> &str {
+        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+}
+
 /// Finds the file for an `include`, given the path as written and the name of the file that includes it.
 /// An error is a sentence that tells the user what to do.
 pub type Includes<'a> = dyn FnMut(&str, &str) -> Result<File, String> + 'a;
@@ -67,8 +73,21 @@ impl Sources {
 
     /// The span of a site that is in the main file.
     pub fn in_main(&self, site: Site) -> Option<Span> {
-        let (file, span) = self.locate(site);
-        (file == FileId::MAIN).then_some(span)
+        self.is_in_main(site).then(|| self.locate(site).1)
+    }
+
+    #[inline]
+    pub fn is_in_main(&self, site: Site) -> bool {
+        site.start as usize <= self.files[0].text.len()
+    }
+
+    /// The text at a site on one line, cut short if it is long.
+    pub fn excerpt(&self, site: Site) -> String {
+        const SHOWN_BYTES: usize = 300;
+        let whole = self.text(site);
+        let shown = &whole[..whole.floor_char_boundary(SHOWN_BYTES)];
+        let words = shown.split_whitespace().chain((shown.len() < whole.len()).then_some("..."));
+        words.collect::<Vec<_>>().join(" ")
     }
 
     pub fn text(&self, site: Site) -> &str {

@@ -2,7 +2,7 @@
 
 use super::{Evaluator, Open, Outcome, Stop, record::Let};
 use crate::tablegen::{
-    model::{Draft, Event, Field, Health, Target, Type, Value},
+    model::{Draft, Event, Field, Health, Symbol, Target, Type, Value},
     sources::Site,
     syntax::ast::{Assignment, Body, Declaration, Item, Reference},
 };
@@ -12,7 +12,7 @@ use core::mem;
 impl Evaluator {
     pub(super) fn declared_type(&mut self, declaration: &Declaration) -> Outcome<Type> {
         let ty = self.type_named(&declaration.ty)?;
-        if self.records.symbols.bytes(declaration.name.symbol) == b"NAME" {
+        if declaration.name.symbol == Symbol::NAME {
             return Err(self.fail_at(declaration.name.site, "`NAME` is reserved for the name of the record"));
         }
         Ok(ty)
@@ -136,7 +136,8 @@ impl Evaluator {
             _ => field,
         };
         let (name, site, value) = (assignment.name, assignment.value.site, self.value(&assignment.value, want)?);
-        let event = Event::Let { field: name.symbol, value, is_partial: !bits.is_empty(), is_outer: field.is_none() };
+        let listed = if bits.is_empty() { Value::UNSET } else { self.int_list(bits.iter().copied())? };
+        let event = Event::Let { field: name.symbol, value, bits: listed, is_outer: field.is_none() };
         Ok((Let { name, bits, value, site, is_applied: false }, event, name.site.to(site)))
     }
 

@@ -61,7 +61,7 @@ impl Evaluator {
             Cast => self.cast(first, call.ty, context)?,
             Isa => self.is_a(first, call.asked).map(truth),
             Exists => self.exists(first, call.asked, context).map(truth),
-            StrConcat => self.join_strings(first, operands[1])?,
+            StrConcat => return self.join_strings(operands),
             Find | Instances | Interleave | Match | Repr | Subst | Substr | ToLower | ToUpper => {
                 self.fold_text(call, operands, context)?
             }
@@ -69,8 +69,8 @@ impl Evaluator {
             Element | Head | ListConcat | ListFlatten | ListRemove | ListSplat | Range | Slice | Tail | Through => {
                 self.fold_list(op, operands)?
             }
-            Con | Dag | GetDagArg | GetDagName | GetDagOp | GetDagOpName | SetDagArg | SetDagName | SetDagOp
-            | SetDagOpName => self.fold_dag(call, operands)?,
+            Con | Dag | GetDagArg | GetDagName | GetDagOperator | GetDagOperatorName | SetDagArg | SetDagName
+            | SetDagOperator | SetDagOperatorName => self.fold_dag(call, operands)?,
         };
         match folded {
             Some(value) => Ok(value),

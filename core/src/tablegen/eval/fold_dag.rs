@@ -31,17 +31,19 @@ impl Evaluator {
         let operator_place = 2 * arguments.len();
         let changes = match call.op {
             Op::Con => return self.join_dags(dag, operands[1]),
-            Op::GetDagOpName => return Ok(Some(name)),
-            Op::GetDagOp if self.records.is_a(self.records.type_of(operator), call.ty) => return Ok(Some(operator)),
-            Op::GetDagOp => {
+            Op::GetDagOperatorName => return Ok(Some(name)),
+            Op::GetDagOperator if self.records.is_a(self.records.type_of(operator), call.ty) => {
+                return Ok(Some(operator));
+            }
+            Op::GetDagOperator => {
                 let (found, ty) = (self.described(operator), self.records.show_type(call.ty));
                 return Err(self.fail(format!("`!getdagop` finds {found}, and needs a record of type `{ty}`")));
             }
-            Op::SetDagOp if operands[1].as_def().is_some() => {
+            Op::SetDagOperator if operands[1].as_def().is_some() => {
                 &[(operator_place, operands[1]), (operator_place + 1, Value::UNSET)][..]
             }
-            Op::SetDagOpName if operands[1].as_text().is_some() => &[(operator_place + 1, operands[1])],
-            Op::SetDagOp | Op::SetDagOpName => return Ok(None),
+            Op::SetDagOperatorName if operands[1].as_text().is_some() => &[(operator_place + 1, operands[1])],
+            Op::SetDagOperator | Op::SetDagOperatorName => return Ok(None),
             _ => {
                 let Some(place) = self.argument_place(call.op, dag, operands[1])? else { return Ok(None) };
                 let (argument, name) =

@@ -5,6 +5,7 @@ use super::{
     fold::{Call, Context, Folded},
 };
 use crate::tablegen::{
+    Dialect,
     limits::{Limit, MAX_ELEMENTS},
     model::{Kind, Type, Value},
     operators::Op,
@@ -133,7 +134,10 @@ impl Evaluator {
                 sum = self.substitute_pairs(body, &[[variables[0], sum], [variables[1], element]], context)?;
                 continue;
             }
-            let result = self.substitute_pairs(body, &[[variables[0], element]], context)?;
+            let result = match (self.dialect, call.op) {
+                (Dialect::Dxc, Op::Foreach) => self.apply_as_dxc(body, variables[0], element, context)?,
+                _ => self.substitute_pairs(body, &[[variables[0], element]], context)?,
+            };
             match self.records.values.as_number(result) {
                 _ if call.op == Op::Foreach => self.parts.push(result),
                 Some(0) => {}

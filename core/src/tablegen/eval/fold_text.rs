@@ -6,7 +6,7 @@ use super::{
 };
 use crate::tablegen::{
     limits::{Limit, MAX_STRING_BYTES},
-    model::{Symbol, Type, Value},
+    model::{Kind, Symbol, Type, Value},
     operators::Op,
     output::put_int,
     regex::Regex,
@@ -43,10 +43,31 @@ impl Evaluator {
         Value::string(self.records.symbols.intern(&digits))
     }
 
-    pub(super) fn join_strings(&mut self, left: Value, right: Value) -> Folded {
-        let (Some(first), Some(second)) = (left.as_text(), right.as_text()) else { return Ok(None) };
-        self.spend_on_string(self.records.symbols.bytes(first).len() + self.records.symbols.bytes(second).len())?;
-        Ok(Some(Value::text(self.records.symbols.join(first, second), left.is_code() || right.is_code())))
+    /// Joins the values from `start` on in [`Evaluator::parts`], grouped from the right, and takes them off.
+    /// The strings at the end are joined at once, so that the long tails between are never made.
+    pub(super) fn join_parts(&mut self, start: usize) -> Outcome<Value> {
+        let known = self.parts[start..].iter().rev().map_while(|part| part.as_text());
+        let (count, len) = known.fold((0, 0usize), |(count, len), text| {
+            (count + 1, len.saturating_add(self.records.symbols.bytes(text).len()))
+        });
+        let rest = self.parts.len() - count.max(1);
+        let mut right = self.parts[rest];
+        if count > 1 {
+            self.spend_on_string(len)?;
+            let texts = &self.parts[rest..];
+            let joined = self.records.symbols.join(texts.iter().filter_map(|text| text.as_text()));
+            right = Value::text(joined, texts.iter().any(|text| text.is_code()));
+        }
+        for place in (start..rest).rev() {
+            right = self.records.node(Kind::Call(Op::StrConcat), Type::STRING, 0, &[self.parts[place], right])?;
+        }
+        self.parts.truncate(start);
+        Ok(right)
+    }
+
+    pub(super) fn join_strings(&mut self, operands: &[Value]) -> Outcome<Value> {
+        self.parts.extend_from_slice(operands);
+        self.join_parts(self.parts.len() - operands.len())
     }
 
     #[inline(never)]

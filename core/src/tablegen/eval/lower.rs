@@ -322,21 +322,21 @@ impl Evaluator {
             (want, mode) = if is_list { (want, Mode::Value) } else { (None, Mode::Text) };
         }
         if trails && after_text {
-            self.parts.push(Value::string(self.records.symbols.intern(b"")));
+            self.parts.push(Value::string(Symbol::EMPTY));
         }
-        let mut right = self.parts[self.parts.len() - 1];
-        for place in (start..self.parts.len() - 1).rev() {
-            let left = self.parts[place];
-            right = match self.records.type_of(left) {
-                Type::STRING => {
-                    let text = self.apply(Op::Cast, Type::STRING, &[right], site)?;
-                    self.apply(Op::StrConcat, Type::STRING, &[left, text], site)?
-                }
-                ty => self.apply(Op::ListConcat, ty, &[left, right], site)?,
+        while let [.., left, right] = self.parts[start..] {
+            let (last, ty) = (self.parts.len() - 1, self.records.type_of(left));
+            let joined = if ty == Type::STRING {
+                self.parts[last] = self.apply(Op::Cast, ty, &[right], site)?;
+                let texts = self.parts[start..last].iter().rev().take_while(|&&part| self.records.type_of(part) == ty);
+                self.join_parts(last - texts.count())?
+            } else {
+                self.parts.truncate(last - 1);
+                self.apply(Op::ListConcat, ty, &[left, right], site)?
             };
+            self.parts.push(joined);
         }
-        self.parts.truncate(start);
-        Ok(right)
+        Ok(self.parts.pop().unwrap_or_default())
     }
 
     /// The arguments of a reference, made to fit their parameters if `casts`.

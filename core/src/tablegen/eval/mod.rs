@@ -6,6 +6,7 @@
 //! The order of this work shows in the numbers of anonymous records, so it is part of the language.
 
 mod body;
+mod dxc;
 mod expand;
 mod fold;
 mod fold_dag;

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     source::Severity,
     tablegen::{
+        Dialect,
         limits::{Limit, MAX_RECORDS},
         model::{
             Check, ClassId, Def, DefId, Draft, Event, Field, Health, Kind, Lineage, Parameter, ShapeId, Symbol, Target,
@@ -224,6 +225,13 @@ impl Evaluator {
 
     /// Substitutes for variables throughout a record.
     pub(super) fn substitute_in(&mut self, draft: &mut Draft, pairs: &[[Value; 2]]) -> Outcome {
+        match self.dialect {
+            Dialect::Llvm => self.substitute_at_once(draft, pairs),
+            Dialect::Dxc => self.substitute_one_at_a_time(draft, pairs),
+        }
+    }
+
+    pub(super) fn substitute_at_once(&mut self, draft: &mut Draft, pairs: &[[Value; 2]]) -> Outcome {
         self.framed(frame(draft), |this| {
             this.with_bindings(pairs, Context::RECORD, |this, pass| {
                 draft.name = this.substitute(draft.name, pass)?;
@@ -342,7 +350,7 @@ impl Evaluator {
                 first,
             ));
         }
-        let name = name.unwrap_or_else(|| self.records.symbols.intern(b""));
+        let name = name.unwrap_or(Symbol::EMPTY);
         let def = self.complete(draft, name, old_name)?;
         self.focus(Focus::Whole);
         let Some(name) = draft.name.as_text() else {

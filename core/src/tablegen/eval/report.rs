@@ -119,13 +119,18 @@ impl Evaluator {
         self.fail_with(message.into(), None)
     }
 
-    #[cold]
-    pub(super) fn fail_with(&mut self, message: String, note: Option<String>) -> Stop {
-        let site = match self.frames.last() {
+    /// Where what is being worked out now was written.
+    pub(super) fn cause(&self) -> Site {
+        match self.frames.last() {
             None => self.site,
             Some(&Frame { focus: Focus::Site(site), .. }) => site,
             Some(frame) => self.path(frame).first().map_or(self.site, |step| step.site),
-        };
+        }
+    }
+
+    #[cold]
+    pub(super) fn fail_with(&mut self, message: String, note: Option<String>) -> Stop {
+        let site = self.cause();
         let mut error = self.records.sources.error(site, message);
         error.notes.extend(note);
         if let (true, Some(draft)) = (self.frames.is_empty(), self.open_draft()) {
@@ -138,7 +143,7 @@ impl Evaluator {
     /// Adds the chain to a diagnostic and records it, unless the same was said of the same place.
     #[cold]
     pub(super) fn report(&mut self, site: Site, mut diagnostic: Diagnostic) -> Stop {
-        if diagnostic.severity == Severity::Error && !self.reported.insert((site, diagnostic.message.clone())) {
+        if diagnostic.severity != Severity::Note && !self.reported.insert((site, diagnostic.message.clone())) {
             return Stop::Reported;
         }
         let count = self.frames.len();

@@ -48,7 +48,7 @@ fn signature(op: Op) -> (&'static [Rule], Option<Type>) {
         Not | LogTwo | Initialized | Isa => (&[Any], INT),
         Size | Empty => (&[Sized], INT),
         Exists => (&[Exactly(STRING)], INT),
-        Repr | ToLower | ToUpper | GetDagOpName => (&[Any], STRING),
+        Repr | ToLower | ToUpper | GetDagOperatorName => (&[Any], STRING),
         StrConcat => (&[Like(STRING)], STRING),
         Match => (&[Like(STRING)], Type::BIT),
         Interleave => (&[Joinable, Exactly(STRING)], STRING),
@@ -57,8 +57,8 @@ fn signature(op: Op) -> (&'static [Rule], Option<Type>) {
         Con => (&[Like(DAG)], DAG),
         Dag => (&[Any, UnsetOrList, UnsetOr(Type::STRING_LIST)], DAG),
         GetDagName => (&[Like(DAG), Like(INT)], STRING),
-        SetDagOp => (&[Like(DAG), Like(Type::ANY_RECORD)], DAG),
-        SetDagOpName => (&[Like(DAG), Like(STRING)], DAG),
+        SetDagOperator => (&[Like(DAG), Like(Type::ANY_RECORD)], DAG),
+        SetDagOperatorName => (&[Like(DAG), Like(STRING)], DAG),
         SetDagArg => (&[Any, Key, Any], DAG),
         SetDagName => (&[Any, Key, UnsetOr(STRING)], DAG),
         Range => (&[Typed, Exactly(INT)], Type::INT_LIST),
@@ -67,7 +67,9 @@ fn signature(op: Op) -> (&'static [Rule], Option<Type>) {
         Head | Tail | ListFlatten | ListConcat | ListRemove => return (&[List], None),
         ListSplat => return (&[Typed, Exactly(INT)], None),
         Subst => return (&[Any, Any, Typed], None),
-        Cast | GetDagOp | If | Cond | Foreach | Filter | Foldl | Element | Slice | Through => return (&[Any], None),
+        Cast | GetDagOperator | If | Cond | Foreach | Filter | Foldl | Element | Slice | Through => {
+            return (&[Any], None);
+        }
     };
     (rules, Some(result))
 }
@@ -132,7 +134,9 @@ impl Evaluator {
         self.site = site;
         let (call, context) = (Call { op, ty, asked }, self.context());
         match operands[..] {
-            [ref rest @ .., last] if *op.row().operands.end() == usize::MAX && op != Op::Cond => {
+            [ref rest @ .., last]
+                if *op.row().operands.end() == usize::MAX && !matches!(op, Op::Cond | Op::StrConcat) =>
+            {
                 rest.iter().rev().try_fold(last, |right, &left| self.fold(call, &[left, right], context))
             }
             _ => self.fold(call, &operands, context),
@@ -204,8 +208,8 @@ impl Evaluator {
             (Op::Subst, _) => return Ok(self.records.type_of(operands[2])),
             (Op::ListSplat, _) => return Ok(self.records.types.list(first)),
             (Op::Instances, Some(class)) => return Ok(self.records.types.list(class)),
-            (Op::GetDagOp, None) => return Ok(Type::ANY_RECORD),
-            (Op::GetDagOp, Some(ty)) if self.records.types.classes(ty).is_none() => "its type must be a class",
+            (Op::GetDagOperator, None) => return Ok(Type::ANY_RECORD),
+            (Op::GetDagOperator, Some(ty)) if self.records.types.classes(ty).is_none() => "its type must be a class",
             (_, Some(ty)) => return Ok(ty),
             (Op::If | Op::Cond, None) => "all its results are `?`",
             _ => {

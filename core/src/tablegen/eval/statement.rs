@@ -41,6 +41,9 @@ impl Evaluator {
     fn statement(&mut self, statement: &Statement) -> Outcome {
         self.site = statement.keyword;
         self.check_place(statement)?;
+        if let StatementKind::Def(..) | StatementKind::Defm(..) | StatementKind::Class(..) = statement.kind {
+            self.records.note_statement(statement.site);
+        }
         match &statement.kind {
             StatementKind::Def(name, body) => self.def(name.as_ref(), body, statement),
             StatementKind::Defm(name, parents) => self.defm(name.as_ref(), parents),
@@ -161,7 +164,7 @@ impl Evaluator {
         }
         self.count_record(0)?;
         let id = ClassId(self.records.classes.len() as u32);
-        let name_variable = self.qualified(name.symbol, ":", "NAME", Type::STRING)?;
+        let name_variable = self.qualified(name.symbol, ":", Symbol::NAME, Type::STRING)?;
         let body = Draft { name: Value::string(name.symbol), ..Draft::default() };
         let (site, ty) = (name.site, Type::UNKNOWN);
         self.records.classes.push(Class {
@@ -179,8 +182,8 @@ impl Evaluator {
     }
 
     /// The variable for a parameter, whose name has its owner's in front.
-    fn qualified(&mut self, owner: Symbol, separator: &str, name: &str, ty: Type) -> Outcome<Value> {
-        let name = [self.records.symbols.bytes(owner), separator.as_bytes(), name.as_bytes()].concat();
+    fn qualified(&mut self, owner: Symbol, separator: &str, name: Symbol, ty: Type) -> Outcome<Value> {
+        let name = [self.records.symbols.bytes(owner), separator.as_bytes(), self.records.symbols.bytes(name)].concat();
         let name = self.records.symbols.intern(&name);
         Ok(self.records.variable(name, ty)?)
     }
@@ -194,8 +197,7 @@ impl Evaluator {
         declarations: &[Declaration],
         kept: impl Fn(&mut Self) -> &mut Vec<Parameter>,
     ) -> Outcome {
-        let symbol = self.records.symbols.intern(b"NAME");
-        self.names.declare(Name { symbol, site: owner.site }, name_variable, Role::Other);
+        self.names.declare(Name { symbol: Symbol::NAME, site: owner.site }, name_variable, Role::Other);
         for declaration in declarations {
             let (name, ty) = (declaration.name, self.declared_type(declaration)?);
             if let Some(first) = self.names.in_this_scope(name.symbol) {
@@ -205,7 +207,7 @@ impl Evaluator {
                     first,
                 ));
             }
-            let variable = self.qualified(owner.symbol, separator, &self.text(name.symbol).into_owned(), ty)?;
+            let variable = self.qualified(owner.symbol, separator, name.symbol, ty)?;
             let field = Field { name: name.symbol, ty, may_stay_open: false, site: name.site };
             let (value, site) = match &declaration.value {
                 Some(expr) => (self.value(expr, Some(ty))?, expr.site),
@@ -257,7 +259,7 @@ impl Evaluator {
                 first,
             ));
         }
-        let name_variable = self.qualified(name.symbol, "::", "NAME", Type::STRING)?;
+        let name_variable = self.qualified(name.symbol, "::", Symbol::NAME, Type::STRING)?;
         self.multiclasses.push(Multiclass {
             name: name.symbol,
             target,
@@ -265,7 +267,7 @@ impl Evaluator {
             name_variable,
             entries: Rc::default(),
         });
-        self.records.mention(name.site, target);
+        self.records.declare(name.symbol, name.site, target);
         self.open_multiclass = Some(index);
         let outcome = self.scoped(|this| {
             this.parameters(name, "::", name_variable, parameters, |this| &mut this.multiclasses[index].parameters)?;
@@ -375,7 +377,7 @@ impl Evaluator {
     }
 
     fn declare_global(&mut self, name: Name, value: Value) {
-        self.records.mention(name.site, Target::Variable(name.site, value));
+        self.records.declare(name.symbol, name.site, Target::Variable(name.site, value));
         self.names.globals.entry(name.symbol).or_insert((value, name.site));
     }
 
@@ -434,7 +436,7 @@ impl Evaluator {
         if self.records.types.classes(aliased).is_some() {
             return Err(self.fail_at(ty.site, "`deftype` cannot name a class"));
         }
-        self.records.mention(name.site, target);
+        self.records.declare(name.symbol, name.site, target);
         self.names.aliases.insert(name.symbol, (aliased, target));
         Ok(())
     }

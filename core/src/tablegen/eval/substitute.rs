@@ -132,6 +132,7 @@ impl Evaluator {
             Kind::Bits => this.bits(value, pass),
             Kind::Instance => this.instance(value, pass),
             Kind::Call(Op::Foreach | Op::Filter | Op::Foldl | Op::Cond) => this.long_call(value, pass),
+            Kind::Call(Op::StrConcat) => this.concatenation(value, pass),
             Kind::Call(op) => this.call(value, Call { op, ty, asked: Type(detail) }, places, pass),
             Kind::List | Kind::Dag => {
                 let start = this.parts.len();
@@ -278,10 +279,10 @@ impl Evaluator {
     fn call(&mut self, value: Value, call: Call, places: core::ops::Range<usize>, pass: &mut Pass) -> Outcome<Value> {
         let (mut operands, mut has_changed) = ([Value::UNSET; 3], false);
         let (first, count) = (places.start, places.len());
-        for index in 0..count {
+        for (index, operand) in operands[..count].iter_mut().enumerate() {
             let old = self.records.values.part(first + index);
             let new = self.substitute(old, pass)?;
-            (operands[index], has_changed) = (new, has_changed || new != old);
+            (*operand, has_changed) = (new, has_changed || new != old);
             if index == 0 && matches!(call.op, Op::If | Op::And | Op::Or) {
                 // What is not needed is not looked at: this is what ends a recursion.
                 match self.records.values.as_number(new) {
@@ -295,6 +296,29 @@ impl Evaluator {
         }
         let looks_up = pass.context.is_last && matches!(call.op, Op::Cast | Op::Exists | Op::Instances);
         if has_changed || looks_up { self.fold(call, &operands[..count], pass.context) } else { Ok(value) }
+    }
+
+    /// A chain of `!strconcat`, taken as one.
+    #[inline(never)]
+    fn concatenation(&mut self, value: Value, pass: &mut Pass) -> Outcome<Value> {
+        let (start, mut rest, mut has_changed) = (self.parts.len(), value, false);
+        loop {
+            let (old, next) = match self.records.values.parts_if(Kind::Call(Op::StrConcat), rest) {
+                Some(&[left, right]) if self.may_change(rest, pass) => (left, Some(right)),
+                _ => (rest, None),
+            };
+            let new = self.substitute(old, pass)?;
+            has_changed |= new != old;
+            self.parts.push(new);
+            let Some(next) = next else { break };
+            rest = next;
+        }
+        self.spend(self.parts.len() - start)?;
+        if has_changed {
+            return self.join_parts(start);
+        }
+        self.parts.truncate(start);
+        Ok(value)
     }
 
     /// A `!cond`, or an operator with variables of its own.

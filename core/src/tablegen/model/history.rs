@@ -24,10 +24,11 @@ pub enum Event {
         field: Symbol,
         value: Value,
     },
+    /// `bits` lists the bits that it sets, or is `?` for the whole field.
     Let {
         field: Symbol,
         value: Value,
-        is_partial: bool,
+        bits: Value,
         is_outer: bool,
     },
     Looped {
@@ -125,15 +126,12 @@ impl Records {
                         (level > 0).then_some(entered).into_iter().chain(newer.copied())
                     });
                     paths.push([step].into_iter().chain(carriers).collect());
-                    if !matches!(step.event, Event::Let { is_partial: true, .. }) {
+                    if !matches!(step.event, Event::Let { bits, .. } if bits != Value::UNSET) {
                         break;
                     }
                 }
                 Event::Inherited { class, .. } if self.shapes[self.class(class).body.shape].slot(name).is_some() => {
-                    // A class that was only declared when it was inherited gave no fields, and may lead in a circle.
-                    if searches.len() <= self.classes.len() {
-                        searches.push(Search { steps: self.history.steps(self.class(class).body.trail), next: 0 });
-                    }
+                    searches.push(Search { steps: self.history.steps(self.class(class).body.trail), next: 0 });
                 }
                 _ => {}
             }

@@ -40,8 +40,19 @@ pub struct Records {
     /// The field values of all defs, end to end.
     pub(super) field_values: Vec<Value>,
     pub(super) missing_files: Vec<String>,
-    /// The names in the main file with what they stand for, if an editor wants them.
-    pub(super) mentions: Option<Vec<(Site, Target)>>,
+    /// Kept only for an editor.
+    pub(super) index: Option<Index>,
+}
+
+/// What an editor needs to know of the main file.
+#[derive(Default)]
+pub struct Index {
+    /// Its names, with what they stand for.
+    pub mentions: Vec<(Site, Target)>,
+    /// Its `class`, `def` and `defm` statements.
+    pub statements: Vec<Site>,
+    /// The multiclasses, aliases and global variables of all files.
+    pub names: Vec<(Symbol, Target)>,
 }
 
 /// What a name in the source stands for.
@@ -74,11 +85,26 @@ impl Records {
 
     #[inline]
     pub(super) fn mention(&mut self, site: Site, target: Target) {
-        if let Some(mentions) = &mut self.mentions
-            && site.end as usize <= self.sources.files[0].text.len()
-        {
-            mentions.push((site, target));
+        if let Some(index) = self.index.as_mut().filter(|_| self.sources.is_in_main(site)) {
+            index.mentions.push((site, target));
         }
+    }
+
+    /// Notes the declaration of a name that holds everywhere and is no record's.
+    pub(super) fn declare(&mut self, name: Symbol, site: Site, target: Target) {
+        self.index.iter_mut().for_each(|index| index.names.push((name, target)));
+        self.mention(site, target);
+    }
+
+    pub(super) fn note_statement(&mut self, site: Site) {
+        if let Some(index) = self.index.as_mut().filter(|_| self.sources.is_in_main(site)) {
+            index.statements.push(site);
+        }
+    }
+
+    /// A variable's name without its owner's.
+    pub(super) fn plain_name(&self, variable: Symbol) -> String {
+        self.symbols.text(variable).rsplit(':').next().unwrap_or_default().into()
     }
 
     /// Roughly the bytes in use.

@@ -278,6 +278,15 @@ impl Records {
         Ok(())
     }
 
+    pub(in crate::tablegen) fn def_name(&self, def: DefId) -> alloc::borrow::Cow<'_, str> {
+        self.symbols.text(self.def(def).name)
+    }
+
+    /// The completed defs, in the order in which they were begun.
+    pub(in crate::tablegen) fn listed_defs(&self) -> impl Iterator<Item = DefId> {
+        (0..self.defs.len() as u32).map(DefId).filter(|def| self.def_names.get(&self.def(*def).name) == Some(def))
+    }
+
     /// The defs in the order of their names' bytes.
     pub(in crate::tablegen) fn sorted_defs(&self) -> Vec<DefId> {
         let mut named: Vec<_> = self.def_names.iter().map(|(&name, &def)| (self.symbols.bytes(name), def)).collect();

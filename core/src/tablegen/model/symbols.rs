@@ -8,6 +8,11 @@ use hashbrown::HashTable;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol(pub(super) u32);
 
+impl Symbol {
+    pub const EMPTY: Self = Self(0);
+    pub const NAME: Self = Self(1);
+}
+
 pub struct Symbols {
     bytes: Vec<u8>,
     /// Where each string starts, and where the last ends.
@@ -17,7 +22,10 @@ pub struct Symbols {
 
 impl Default for Symbols {
     fn default() -> Self {
-        Self { bytes: Vec::new(), bounds: vec![0], table: HashTable::new() }
+        let mut symbols = Self { bytes: Vec::new(), bounds: vec![0], table: HashTable::new() };
+        symbols.intern(b"");
+        symbols.intern(b"NAME");
+        symbols
     }
 }
 
@@ -62,10 +70,9 @@ impl Symbols {
         })
     }
 
-    pub fn join(&mut self, first: Symbol, second: Symbol) -> Symbol {
+    pub fn join(&mut self, pieces: impl Iterator<Item = Symbol>) -> Symbol {
         let start = self.bytes.len();
-        self.bytes.extend_from_within(self.range(first));
-        self.bytes.extend_from_within(self.range(second));
+        pieces.for_each(|piece| self.bytes.extend_from_within(self.range(piece)));
         let hash = hash(&self.bytes[start..]);
         let known = self.find_hashed(hash, &self.bytes[start..]);
         known.inspect(|_| self.bytes.truncate(start)).unwrap_or_else(|| self.keep_tail(hash))

@@ -67,9 +67,7 @@ impl Records {
     /// Writes what `llvm-tblgen --dump-json` prints.
     pub fn write_json<E>(&self, sink: &mut Sink<E>) -> Result<(), E> {
         let defs = self.sorted_defs();
-        let files: Vec<_> = (self.files().iter())
-            .map(|file| (file.name.rsplit(['/', '\\']).next().unwrap_or_default(), LineIndex::new(&file.text)))
-            .collect();
+        let files: Vec<_> = (self.files().iter()).map(|file| (file.base_name(), LineIndex::new(&file.text))).collect();
         let (mut out, mut precedents) = (vec![b'{'], Precedents::new());
         let mut rest = &defs[..];
         for key in [Some(INSTANCES_KEY), Some(VERSION_KEY), None] {

@@ -162,7 +162,10 @@ impl Parser<'_> {
 
     fn dag(&mut self) -> Parse<ExprKind> {
         let opening = self.advance();
-        if !matches!(self.token, Token::Name(_) | Token::Mark(b'?' | b'[') | Token::Operator(Op::Cast | Op::GetDagOp)) {
+        if !matches!(
+            self.token,
+            Token::Name(_) | Token::Mark(b'?' | b'[') | Token::Operator(Op::Cast | Op::GetDagOperator)
+        ) {
             return Err(self.unexpected("a dag's operator: a name, `?`, a list, `!cast` or `!getdagop`"));
         }
         let mut parts = Vec::with_capacity(4);

@@ -97,6 +97,8 @@ pub enum Lexeme {
     Bang,
     Mark(u8),
     Ellipsis,
+    /// `#ifdef` and its kin, which the scanner itself gives as `#` and a word.
+    Directive,
     Comment,
     Bad(Flaw),
     End,

@@ -130,7 +130,7 @@ impl<'a> Stream<'a> {
                 },
                 Lexeme::Ellipsis => Token::Ellipsis,
                 Lexeme::Bad(flaw) => self.flaw(flaw, site),
-                Lexeme::Comment => continue,
+                Lexeme::Comment | Lexeme::Directive => continue,
                 Lexeme::End if self.leave_file(site) => continue,
                 Lexeme::End => Token::End,
             };
