@@ -64,6 +64,8 @@ impl LanguageId {
 type Resemblance = fn(&str) -> u32;
 
 const RESEMBLANCES: &[(LanguageId, Resemblance)] = &[
+    #[cfg(feature = "tablegen")]
+    (LanguageId::Tablegen, crate::tablegen::resemblance),
     #[cfg(feature = "vfabi")]
     (LanguageId::Vfabi, crate::vfabi::resemblance),
 ];
