@@ -41,6 +41,11 @@ impl LanguageId {
         }
     }
 
+    /// Whether its texts can be run.
+    pub fn runs(self) -> bool {
+        matches!(self, Self::Tgsi | Self::Ptx)
+    }
+
     /// The language with this [`name`](Self::name), in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|language| language.name().eq_ignore_ascii_case(name))

@@ -17,7 +17,7 @@ import {
   type ViewUpdate,
 } from "@codemirror/view";
 import { StyleModule } from "style-mod";
-import { layers, paint, type Range } from "./marks";
+import { layers, paint, type Range, starts } from "./marks";
 
 /** Mirrors `EditorEvent` in ui/editor.rs. */
 type EditorEvent =
@@ -52,6 +52,8 @@ const sheetRoot = {
 };
 const mountStyles = StyleModule.mount;
 StyleModule.mount = (_root, modules) => mountStyles(sheetRoot as unknown as ShadowRoot, modules);
+
+const BREAKPOINTS = "line-breakpoint";
 
 export class Editor {
   private readonly view: EditorView;
@@ -106,6 +108,22 @@ export class Editor {
     this.view.dispatch({ effects: paint.of({ layer, marks }) });
   }
 
+  toggleBreakpoint(offset: number): void {
+    const { doc } = this.view.state;
+    const lines = new Set(this.breakpoints());
+    const line = doc.lineAt(offset).number;
+    if (!lines.delete(line)) lines.add(line);
+    this.paint(
+      BREAKPOINTS,
+      [...lines].map((number) => [{ from: doc.line(number).from, to: doc.line(number).to }, "set"]),
+    );
+  }
+
+  breakpoints(): number[] {
+    const { state } = this.view;
+    return starts(state.field(layers).get(BREAKPOINTS)).map(([from]) => state.doc.lineAt(from).number);
+  }
+
   setProblems(problems: Problem[]): void {
     const length = this.view.state.doc.length;
     const diagnostics = problems.map(
@@ -149,6 +167,11 @@ function extensions(host: Host): Extension {
     hoverTooltip((_view, offset, side) => tooltip(host, side < 0 ? Math.max(offset - 1, 0) : offset)),
     keymap.of([
       { key: "Tab", run: acceptCompletion },
+      {
+        key: "F9",
+        run: (view) => gutterClick(view, view.state.selection.main),
+        preventDefault: true,
+      },
       { key: "F12", run: (view) => define(view.state.selection.main.head) },
       ...defaultKeymap,
       ...historyKeymap,

@@ -3,3 +3,5 @@
 export { delMany, getMany, keys, setMany } from "idb-keyval";
 export { droppedFiles, pickedFiles } from "./dropped";
 export { Editor } from "./editor";
+export { drawPixels, pickedPixel } from "./pixels";
+export { dropOnInput, fileAsSetting, followNumber, pressShortcut, showLit } from "./widgets";

@@ -1,7 +1,7 @@
 // Layers of marks that the page paints on the text. They move with edits until they are painted again.
 
-import { StateEffect, StateField } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
+import { RangeSet, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, GutterMarker, gutterLineClass } from "@codemirror/view";
 
 /** Offsets in UTF-16 units. */
 export type Range = { from: number; to: number };
@@ -27,5 +27,26 @@ export const layers = StateField.define<Map<string, DecorationSet>>({
     }
     return layers;
   },
-  provide: (field) => EditorView.decorations.computeN([field], (state) => [...state.field(field).values()]),
+  provide: (field) => [
+    EditorView.decorations.computeN([field], (state) => [...state.field(field).values()]),
+    gutterLineClass.computeN([field], (state) =>
+      [...state.field(field)]
+        .filter(([layer]) => layer.startsWith("line-"))
+        .map(([, marks]) => RangeSet.of(starts(marks).map(([from, name]) => new GutterClass(name).range(from)))),
+    ),
+  ],
 });
+
+/** Gives a marked line's number the same class. */
+class GutterClass extends GutterMarker {
+  constructor(override readonly elementClass: string) {
+    super();
+  }
+}
+
+/** Where each mark of a layer starts, and its class. */
+export function starts(marks: DecorationSet = Decoration.none): [number, string][] {
+  const found: [number, string][] = [];
+  for (const at = marks.iter(); at.value; at.next()) found.push([at.from, at.value.spec.class]);
+  return found;
+}

@@ -5,5 +5,6 @@
 
 pub mod analysis;
 pub mod fetch;
+pub mod run;
 pub mod ui;
 pub mod worker;

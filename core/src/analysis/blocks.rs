@@ -32,6 +32,12 @@ pub enum Block {
     Button(String, Action),
     /// Boxes and arrows.
     Graph(Graph),
+    /// Pixels.
+    Image(Image),
+    /// Buttons that belong together.
+    Buttons(Buttons),
+    /// Generated code in runs of lines, each with the source that it came from.
+    Lines(Vec<(String, Option<Span>)>),
 }
 
 /// How something should strike the reader.
@@ -119,6 +125,70 @@ pub enum ControlKind {
     Select(Vec<Named>),
     /// `true` or `false`.
     Toggle,
+    /// A number as text, with a slider that has this least value, greatest value and step.
+    Slider([String; 3]),
+    /// A file to choose or drop, which becomes `file:BASE64`.
+    File,
+    /// An image to choose or drop, which becomes `file:WIDTH:BASE64` with four bytes a pixel.
+    Image,
+}
+
+/// Pixels in rows from the top.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Image {
+    /// What it shows, for those who cannot see it.
+    pub label: String,
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// Four bytes for each pixel, with alpha not multiplied in.
+    #[serde(with = "serde_bytes")]
+    pub rgba: Vec<u8>,
+    /// The setting that a click gives a pixel's `X Y`.
+    pub key: Option<String>,
+    /// The pixel that is marked.
+    pub picked: Option<[u32; 2]>,
+}
+
+/// Buttons that belong together.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Buttons {
+    /// What they are, as a group.
+    pub label: String,
+    /// How they are drawn.
+    pub arrangement: Arrangement,
+    /// The buttons.
+    pub buttons: Vec<Button>,
+}
+
+/// How [`Buttons`] are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Arrangement {
+    /// Side by side.
+    Row,
+    /// As one switch, of which one part is pressed.
+    Switch,
+    /// As tiles, eight to a row.
+    Tiles,
+}
+
+/// One of [`Buttons`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Button {
+    /// Its text.
+    pub title: String,
+    /// Smaller text after that.
+    pub detail: Option<String>,
+    /// A sentence for its tooltip.
+    pub hint: Option<String>,
+    /// The key that presses it.
+    pub shortcut: Option<String>,
+    /// How it stands out.
+    pub tone: Tone,
+    /// Whether it is pressed, if it can stay so.
+    pub pressed: Option<bool>,
+    /// What it does.
+    pub action: Action,
 }
 
 /// A directed graph. Nodes are drawn top to bottom in their order here.
@@ -156,6 +226,13 @@ impl Table {
     /// A table with these headings.
     pub fn new(columns: &[&str], rows: impl IntoIterator<Item = TableRow>) -> Self {
         Self { columns: columns.iter().map(|&column| column.into()).collect(), rows: rows.into_iter().collect() }
+    }
+}
+
+impl Button {
+    /// A plain button.
+    pub fn new(title: impl Into<String>, action: Action) -> Self {
+        Self { title: title.into(), detail: None, hint: None, shortcut: None, tone: Tone::Plain, pressed: None, action }
     }
 }
 

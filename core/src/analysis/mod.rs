@@ -9,7 +9,10 @@ mod editing;
 mod listing;
 mod summary;
 
-pub use blocks::{Block, Cell, Control, ControlKind, Edge, Graph, Node, Part, Table, TableRow, Tone};
+pub use blocks::{
+    Arrangement, Block, Button, Buttons, Cell, Control, ControlKind, Edge, Graph, Image, Node, Part, Table, TableRow,
+    Tone,
+};
 pub use editing::{Completion, Completions, Highlight, Hover, Style};
 pub use listing::{Focus, Row};
 pub use summary::{Export, Named, Summary};

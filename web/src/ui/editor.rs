@@ -41,6 +41,14 @@ extern "C" {
     #[wasm_bindgen(method, js_name = paint)]
     fn js_paint(this: &Editor, layer: &str, marks: JsValue);
 
+    /// Sets or clears a breakpoint on the line at an offset.
+    #[wasm_bindgen(method, js_name = toggleBreakpoint)]
+    pub fn toggle_breakpoint(this: &Editor, offset: u32);
+
+    /// The lines that have breakpoints, from 1. They move with the text.
+    #[wasm_bindgen(method)]
+    pub fn breakpoints(this: &Editor) -> Vec<u32>;
+
     #[wasm_bindgen(method, js_name = setProblems)]
     fn js_set_problems(this: &Editor, problems: JsValue);
 

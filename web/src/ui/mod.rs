@@ -5,4 +5,5 @@ pub mod browser;
 pub mod editor;
 pub mod menu;
 pub mod notice;
+pub mod run;
 pub mod workbench;

@@ -5,9 +5,18 @@ use opscope_core::{
     analysis::{Control, ControlKind},
     source::Action,
 };
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
+
+#[wasm_bindgen(raw_module = "./glue.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = fileAsSetting)]
+    async fn file_as_setting(input: &HtmlInputElement) -> JsValue;
+
+    #[wasm_bindgen(js_name = followNumber)]
+    fn follow_number(field: &Element, min: &str, max: &str, step: &str, value: &str);
+}
 
 /// Each control sets its key.
 pub fn controls(controls: &[Control], on_intent: &Callback<Intent>) -> Html {
@@ -15,7 +24,7 @@ pub fn controls(controls: &[Control], on_intent: &Callback<Intent>) -> Html {
         let key = control.key.clone();
         let on_value = on_intent.reform(move |value: String| Intent::Act(Action::set(&key, value)));
         html! {
-            <label key={control.key.as_str()}>
+            <label key={format!("{} {}", control.key, control.label)}>
                 <span>{&control.label}</span>
                 <Input name={control.key.clone()} kind={control.kind.clone()} value={control.value.clone()} {on_value} />
             </label>
@@ -38,12 +47,28 @@ pub struct Props {
 #[component]
 pub fn Input(Props { name, label, kind, value, on_value }: &Props) -> Html {
     let node = use_node_ref();
-    let (shown, wanted) = (node.clone(), value.clone());
-    use_effect(move || shown.cast().into_iter().for_each(|element| show(element, &wanted)));
+    let (shown, shown_kind, wanted) = (node.clone(), kind.clone(), value.clone());
+    use_effect(move || shown.cast().into_iter().for_each(|element| show(element, &shown_kind, &wanted)));
+    let oninput = on_value.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
     match kind {
+        ControlKind::Slider(_) => html! {
+            <>
+                <input ref={node} {name} aria-label={label} oninput={&oninput} autocomplete="off" />
+                <input type="range" aria-label={name} {oninput} />
+            </>
+        },
+        ControlKind::File | ControlKind::Image => {
+            let on_value = on_value.clone();
+            let onchange = move |event: Event| {
+                let on_value = on_value.clone();
+                wasm_bindgen_futures::spawn_local(async move {
+                    let setting = file_as_setting(&event.target_unchecked_into()).await;
+                    setting.as_string().into_iter().for_each(|setting| on_value.emit(setting));
+                });
+            };
+            html! { <input type="file" accept={(*kind == ControlKind::Image).then_some("image/*")} {onchange} /> }
+        }
         ControlKind::Text(hint) => {
-            let oninput =
-                on_value.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
             html! {
                 <input ref={node} {name} aria-label={label} placeholder={hint.clone()} {oninput}
                     spellcheck="false" autocomplete="off" autocapitalize="off" />
@@ -68,7 +93,10 @@ pub fn Input(Props { name, label, kind, value, on_value }: &Props) -> Html {
 }
 
 /// The worker's value lags behind typing, so it is not written into a field that has the focus.
-fn show(element: Element, value: &str) {
+fn show(element: Element, kind: &ControlKind, value: &str) {
+    if let ControlKind::Slider([min, max, step]) = kind {
+        follow_number(&element, min, max, step, value);
+    }
     if let Some(select) = element.dyn_ref::<HtmlSelectElement>() {
         select.set_value(value);
     } else if gloo::utils::document().active_element().as_ref() != Some(&element) {

@@ -1,13 +1,17 @@
 //! Draws the [`Block`]s that a language builds its views from.
 
+mod buttons;
 mod controls;
 mod diagram;
 mod graph;
+mod image;
+mod lines;
 mod parts;
 mod table;
 
 pub use controls::{Input, controls};
 pub use diagram::strip;
+pub use image::ImageView;
 
 use opscope_core::{
     analysis::{Block, Tone},
@@ -49,16 +53,22 @@ impl Wiring {
     }
 }
 
-/// Blocks keep their keys as a view changes, so a form keeps the keyboard's focus.
+/// Blocks keep their keys as a view changes, so whatever has the keyboard's focus keeps it.
 pub fn blocks(blocks: &[Rc<Block>], wiring: &Wiring) -> Html {
-    let mut forms = 0;
-    let view = |(index, block): (usize, &Rc<Block>)| {
-        let is_form = matches!(**block, Block::Form(_));
-        forms += usize::from(is_form);
-        let key = if is_form { format!("form {forms}") } else { index.to_string() };
+    let mut counts = [0; 5];
+    let view = |block: &Rc<Block>| {
+        let kind = match **block {
+            Block::Form(_) => 0,
+            Block::Buttons(_) => 1,
+            Block::Image(_) => 2,
+            Block::Table(_) => 3,
+            _ => 4,
+        };
+        counts[kind] += counts.len();
+        let key = counts[kind] + kind;
         html! { <BlockView {key} block={block.clone()} wiring={wiring.clone()} /> }
     };
-    blocks.iter().enumerate().map(view).collect()
+    blocks.iter().map(view).collect()
 }
 
 #[derive(Properties, PartialEq)]
@@ -86,6 +96,9 @@ fn BlockView(Props { block, wiring }: &Props) -> Html {
         Block::Form(form) => html! { <div class="form">{controls(form, &wiring.on_intent)}</div> },
         Block::Button(title, action) => html! { <button onclick={wiring.act(action)}>{prose(title)}</button> },
         Block::Graph(graph) => graph::view(graph, wiring),
+        Block::Image(image) => html! { <ImageView image={image.clone()} on_intent={&wiring.on_intent} /> },
+        Block::Buttons(group) => buttons::view(group, wiring),
+        Block::Lines(lines) => lines::view(lines, wiring),
     }
 }
 

@@ -7,6 +7,7 @@ use crate::ui::{
     browser,
     editor::{self, EditorEvent},
     notice::Notice,
+    run,
 };
 use opscope_core::{
     analysis::Tone,
@@ -21,8 +22,10 @@ impl Workbench {
             EditorEvent::Edited(_) => {
                 context.props().on_event.emit(WorkbenchEvent::Changed(live.clone()));
                 (self.view.pointed, self.lit) = (None, None);
-                return self.notice.take().is_some();
+                self.counts.edits += 1;
+                return self.notice.take().is_some() || live.shows_run();
             }
+            EditorEvent::GutterClick(offset) if live.shows_run() => live.editor.toggle_breakpoint(offset.0),
             EditorEvent::CursorAt(offset) | EditorEvent::GutterClick(offset) => {
                 (self.view.selected, self.view.pointed) = (Some(Target::Source(offset)), None);
             }
@@ -96,10 +99,19 @@ impl Workbench {
         });
     }
 
+    pub(super) fn show_run(&mut self, context: &Context<Self>, live: &Live, shown: bool) {
+        if shown != live.shows_run() {
+            self.set(context, live, run::VIEW_KEY.into(), if shown { run::VIEW } else { "" }.into());
+        }
+    }
+
     fn set(&mut self, context: &Context<Self>, live: &Live, key: String, value: String) {
         let mut live = live.clone();
+        let is_for_analysis = !run::owns(&key);
         Rc::make_mut(&mut live.settings).insert(key, value);
-        self.session.change(|unsent| unsent.settings = Some((*live.settings).clone()));
+        if is_for_analysis {
+            self.session.change(|unsent| unsent.settings = Some((*live.settings).clone()));
+        }
         self.live = Some(live.clone());
         context.props().on_event.emit(WorkbenchEvent::Changed(live));
     }

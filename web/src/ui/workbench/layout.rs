@@ -6,6 +6,7 @@ use crate::ui::{
     editor::Editor,
     menu::Menu,
     notice::Notice,
+    run::RunView,
 };
 use crate::worker::Stopped;
 use opscope_core::{
@@ -99,8 +100,9 @@ impl Workbench {
 
     fn results_bar(&self) -> Html {
         let summary = &self.report.summary;
+        let shows_run = self.live.as_ref().is_some_and(Live::shows_run);
         let tab = |id: Option<String>, title: &str| {
-            let pressed = (id == self.view.tab).to_string();
+            let pressed = (id == self.view.tab && !shows_run).to_string();
             html! { <button aria-pressed={pressed} onclick={self.send(move || Message::ShowTab(id.clone()))}>{title}</button> }
         };
         let export = |Named { id, title }: &Named| {
@@ -116,6 +118,10 @@ impl Workbench {
                 <div class="tabs" role="group" aria-label="View">
                     if !summary.listing_title.is_empty() { {tab(None, &summary.listing_title)} }
                     {for summary.tabs.iter().map(|named| tab(Some(named.id.clone()), &named.title))}
+                    if self.live.as_ref().is_some_and(|live| live.language.runs()) {
+                        <button class="run-tab" data-testid="run" aria-pressed={shows_run.to_string()}
+                            onclick={self.send(|| Message::Run)}>{"Run"}</button>
+                    }
                 </div>
                 <span class="facts push" data-testid="facts">
                     {if self.asked.overdue { "Working…".into() } else { summary.facts.join(" · ") }}
@@ -131,6 +137,9 @@ impl Workbench {
         let summary = &self.report.summary;
         let lit = self.lit.or(self.frame.inspected().map(|focus| focus.span));
         let wiring = Wiring { lit, on_intent: self.on_intent.clone() };
+        if let Some(live) = self.live.clone().filter(Live::shows_run) {
+            return html! { <RunView key={self.counts.loads} {live} counts={self.counts} {wiring} /> };
+        }
         let content = blocks(&self.frame.blocks, &wiring);
         if let Some(tab) = &self.asked.shown_tab {
             return html! { <div key={tab.as_str()} class="blocks" data-testid="tab" tabindex="0">{content}</div> };

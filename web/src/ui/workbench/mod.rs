@@ -13,6 +13,7 @@ use crate::ui::{
     blocks::Intent,
     editor::{Editor, EditorEvent},
     notice::Notice,
+    run,
 };
 use crate::{
     analysis::{Answer, Excerpt, Frame, Report, Target, View},
@@ -60,6 +61,11 @@ pub struct Live {
 }
 
 impl Live {
+    /// Whether the results are those of running the text.
+    pub fn shows_run(&self) -> bool {
+        self.language.runs() && self.settings.get(run::VIEW_KEY).is_some_and(|view| view == run::VIEW)
+    }
+
     pub fn to_link(&self) -> Link {
         let (settings, files) = ((*self.settings).clone(), (*self.files).clone());
         Link { language: self.language, settings, text: self.editor.text(), files }
@@ -80,6 +86,7 @@ pub struct Workbench {
     stopped: Option<Stopped>,
     notice: Option<Notice>,
     excerpt: Option<Rc<Excerpt>>,
+    counts: run::Counts,
     on_intent: Callback<Intent>,
     on_message: Callback<Message>,
 }
@@ -96,6 +103,7 @@ pub enum Message {
     ShowRows(Range<u32>),
     PointAtRow(Option<u32>),
     ShowTab(Option<String>),
+    Run,
     Export {
         format: String,
         copy: bool,
@@ -123,6 +131,7 @@ impl Component for Workbench {
             stopped: None,
             notice: None,
             excerpt: None,
+            counts: run::Counts::default(),
             on_intent: context.link().callback(Message::Intent),
             on_message: context.link().callback(|message| message),
         }
@@ -170,7 +179,14 @@ impl Workbench {
             Message::Restart => self.restart(live),
             Message::ShowRows(rows) => self.view.rows = rows,
             Message::PointAtRow(row) => self.view.pointed = row.map(Target::Row),
-            Message::ShowTab(tab) => self.view.tab = tab,
+            Message::ShowTab(tab) => {
+                self.show_run(context, live, false);
+                self.view.tab = tab;
+            }
+            Message::Run => {
+                self.show_run(context, live, true);
+                self.counts.presses += 1;
+            }
             Message::Export { format, copy } => self.export(context, format, copy),
             Message::Dropped(found) => {
                 context.link().send_future(files::open(found, live.clone(), self.session.clone()))

@@ -50,6 +50,7 @@ impl Workbench {
     pub(super) fn load(&mut self, context: &Context<Self>, editor: Editor) {
         let work = &context.props().work;
         editor.load(&work.text);
+        self.counts.load();
         let (settings, files) = (Rc::new(work.settings.clone()), Rc::new(work.files.clone()));
         let live = Live { language: work.language, settings, files, editor };
         let same_language = self.live.replace(live.clone()).is_some_and(|old| old.language == live.language);

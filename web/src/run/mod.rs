@@ -1,0 +1,5 @@
+//! The `run` worker.
+
+mod protocol;
+
+pub use protocol::*;
