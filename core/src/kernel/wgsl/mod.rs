@@ -17,6 +17,9 @@ mod uniformity;
 
 pub mod limits;
 
+#[cfg(test)]
+mod tests;
+
 pub use interface::{Binding, Interface, Layout, Verdict};
 
 use super::{Kernel, Launch};
@@ -96,7 +99,7 @@ pub struct Wgsl {
 /// # Errors
 /// Names the first thing that WebGPU cannot do, such as arithmetic on doubles.
 pub fn write(kernel: &Kernel, target: &Target, source: Option<&str>) -> Result<Wgsl, Diagnostic> {
-    let kernel = &kernel.clone();
+    let kernel = &kernel.optimized();
     let survey = survey::Survey::new(kernel, target)?;
     entry::shader(kernel, target, &survey, source)
 }

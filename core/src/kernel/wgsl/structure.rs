@@ -8,7 +8,11 @@ use super::{
     components::components,
     limits::{MAX_LOOP_NESTING, MAX_NESTING},
 };
-use alloc::{collections::BTreeMap, vec, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec,
+    vec::Vec,
+};
 
 /// Where control goes after a block.
 #[derive(Clone, Debug)]
@@ -85,7 +89,7 @@ struct Region {
     units: Vec<Unit>,
     unit_of: BTreeMap<usize, usize>,
     /// The loop's entries; an edge to one is a `continue`.
-    headers: Vec<usize>,
+    headers: BTreeSet<usize>,
     /// Where the `break`s placed so far lead.
     exits: Pending,
     loops_around: usize,
@@ -94,7 +98,7 @@ struct Region {
 impl Region {
     /// `blocks` is sorted.
     fn new(graph: &[Edges], blocks: &[usize], entries: &[usize], loops_around: usize) -> Self {
-        let headers = if loops_around == 0 { Vec::new() } else { entries.to_vec() };
+        let headers = if loops_around == 0 { BTreeSet::new() } else { entries.iter().copied().collect() };
         let forward = |block: usize| {
             let targets = graph[block].targets().into_iter().filter(|target| !headers.contains(target));
             targets.filter_map(|target| blocks.binary_search(&target).ok()).collect()
@@ -116,11 +120,9 @@ impl Region {
         Self { units, unit_of, headers, exits: Pending::new(), loops_around }
     }
 
-    /// The first unit all of whose edges are in `pending`.
-    fn first_ready(&self, pending: &Pending) -> Option<usize> {
-        let mut arrived = Pending::new();
-        pending.iter().for_each(|(block, edges)| *arrived.entry(self.unit_of[block]).or_default() += edges);
-        arrived.into_iter().find(|&(unit, edges)| edges == self.units[unit].edges_in).map(|(unit, _)| unit)
+    /// Whether these are all of a unit's edges.
+    fn is_ready(&self, unit: usize, edges: &Pending) -> bool {
+        edges.values().sum::<usize>() == self.units[unit].edges_in
     }
 
     /// Whether getting to `target` takes a `break` or a `continue`.
@@ -144,22 +146,29 @@ impl Structurer<'_> {
         depth: usize,
         out: &mut Vec<Statement>,
     ) -> Result<Pending, TooDeep> {
-        while let Some(unit) = region.first_ready(&pending) {
-            let (entering, others): (Pending, Pending) =
-                pending.into_iter().partition(|(block, _)| region.unit_of[block] == unit);
-            pending = others;
-            let entries: Vec<usize> = entering.into_keys().collect();
-            if pending.is_empty() {
-                pending = self.unit(region, unit, &entries, depth, out)?;
-                continue;
+        let mut by_unit: BTreeMap<usize, Pending> = BTreeMap::new();
+        let mut untested = Vec::new();
+        loop {
+            for (block, edges) in pending {
+                *by_unit.entry(region.unit_of[&block]).or_default().entry(block).or_default() += edges;
+                untested.push(block);
             }
-            entries.iter().chain(pending.keys()).for_each(|&block| self.tested[block] = true);
-            let mut guarded = Vec::new();
-            let after = self.unit(region, unit, &entries, depth + 1, &mut guarded)?;
-            merge(&mut pending, self.nested(region, after, depth + 1, &mut guarded)?);
-            out.push(Statement::When(entries, guarded));
+            let Some((&unit, edges)) = by_unit.iter().find(|&(&unit, edges)| region.is_ready(unit, edges)) else {
+                return Ok(by_unit.into_values().flatten().collect());
+            };
+            let entries: Vec<usize> = edges.keys().copied().collect();
+            by_unit.remove(&unit);
+            if by_unit.is_empty() {
+                untested.clear();
+                pending = self.unit(region, unit, &entries, depth, out)?;
+            } else {
+                untested.drain(..).for_each(|block| self.tested[block] = true);
+                let mut guarded = Vec::new();
+                let after = self.unit(region, unit, &entries, depth + 1, &mut guarded)?;
+                pending = self.nested(region, after, depth + 1, &mut guarded)?;
+                out.push(Statement::When(entries, guarded));
+            }
         }
-        Ok(pending)
     }
 
     /// Like `sequence`, but past the nesting limit it leaves the units to an outer sequence.
