@@ -2,7 +2,10 @@
 //!
 //! Only whether there is a match is asked, so a search that never visits a state twice at one place is enough.
 
-use super::limits::{MAX_NESTING, MAX_REGEX_STATES};
+use super::{
+    limits::{MAX_NESTING, MAX_REGEX_STATES},
+    syntax::scan::is_word_byte,
+};
 use alloc::{vec, vec::Vec};
 
 /// The most that `{m,n}` counts.
@@ -22,7 +25,14 @@ enum State {
     WordEnd,
 }
 
-pub struct Regex(Vec<State>);
+pub struct Regex {
+    states: Vec<State>,
+    /// The round in which each state was last visited. Rounds count on from one search to the next.
+    visited: Vec<u64>,
+    round: u64,
+    /// The states to visit at this place and at the next.
+    queues: [Vec<usize>; 2],
+}
 
 /// Why a pattern is refused.
 pub type Refusal = &'static str;
@@ -41,25 +51,34 @@ impl Regex {
     pub fn new(pattern: &[u8]) -> Result<Self, Refusal> {
         let mut reader = Reader { rest: pattern };
         let states = reader.alternatives(0)?;
-        if reader.rest.is_empty() { Ok(Self(states)) } else { Err("a `)` has no `(`") }
+        if !reader.rest.is_empty() {
+            return Err("a `)` has no `(`");
+        }
+        Ok(Self { visited: vec![0; states.len()], states, round: 0, queues: Default::default() })
     }
 
-    /// The most steps that a search takes for each byte.
-    pub fn cost(&self) -> usize {
-        self.0.len()
+    pub fn len(&self) -> usize {
+        self.states.len()
     }
 
-    pub fn occurs_in(&self, text: &[u8]) -> bool {
-        let is_word = |at: Option<usize>| {
-            at.and_then(|at| text.get(at)).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        };
-        let mut visited_at = vec![usize::MAX; self.0.len()];
-        let (mut pending, mut next) = (Vec::new(), Vec::new());
+    /// Whether it occurs in a text, and the steps taken. With more steps than allowed, the answer is void.
+    pub fn search(&mut self, text: &[u8], allowed: u64) -> (bool, u64) {
+        let is_word = |at: Option<usize>| at.and_then(|at| text.get(at)).is_some_and(|&byte| is_word_byte(byte));
+        let ([pending, next], mut steps) = (&mut self.queues, 0);
+        let is_anchored = matches!(self.states.first(), Some(State::Start));
+        next.clear();
         for at in 0..=text.len() {
-            pending.push(0);
+            pending.clear();
+            core::mem::swap(pending, next);
+            pending.extend((at == 0 || !is_anchored).then_some(0));
+            if pending.is_empty() || steps > allowed {
+                break;
+            }
+            self.round += 1;
             while let Some(index) = pending.pop() {
-                let Some(state) = self.0.get(index) else { return true };
-                if core::mem::replace(&mut visited_at[index], at) == at {
+                steps += 1;
+                let Some(state) = self.states.get(index) else { return (true, steps) };
+                if core::mem::replace(&mut self.visited[index], self.round) == self.round {
                     continue;
                 }
                 match *state {
@@ -73,9 +92,8 @@ impl Regex {
                     _ => {}
                 }
             }
-            core::mem::swap(&mut pending, &mut next);
         }
-        false
+        (false, steps)
     }
 }
 
@@ -254,8 +272,12 @@ mod tests {
             ("^(a*)*b", "aaab", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"),
             ("()a{\\d", "a{d", "a{1"),
         ] {
-            let regex = Regex::new(pattern.as_bytes()).unwrap();
-            assert!(regex.occurs_in(matching.as_bytes()) && !regex.occurs_in(other.as_bytes()), "{pattern}");
+            let mut regex = Regex::new(pattern.as_bytes()).unwrap();
+            assert_eq!(
+                [matching, other].map(|text| regex.search(text.as_bytes(), 10_000).0),
+                [true, false],
+                "{pattern}"
+            );
         }
     }
 

@@ -78,7 +78,7 @@ impl Program {
     /// The main text's defs and then its classes, and then those of the included files.
     pub(super) fn in_order(&self) -> Vec<Record> {
         let classes = (0..self.records.classes.len() as u32).map(|class| Record::Class(ClassId(class)));
-        let all = self.records.listed_defs().map(Record::Def).chain(classes);
+        let all = self.records.listed.iter().copied().map(Record::Def).chain(classes);
         let (mut own, included): (Vec<_>, Vec<_>) = all.partition(|&record| self.span(record).is_some());
         own.extend(included);
         own

@@ -65,7 +65,7 @@ impl Program {
         let main = File { name: settings.get(PATH_KEY).map_or("main.td", String::as_str).into(), text: text.into() };
         files.insert(main.name.clone(), main.text.clone());
         let Parsed { value: mut records, diagnostics } = super::evaluate_into(
-            Records { index: Some(Index::default()), ..Records::default() },
+            Records::indexed(),
             main,
             &Options { dialect, macros, ..Options::default() },
             &mut |path, includer| files::find(&files, path, includer),
@@ -141,7 +141,7 @@ impl Document for Program {
     fn summary(&self) -> Summary {
         let dialects = Dialect::ALL.map(|(_, name, title)| Named::new(name, title));
         let mut facts = vec![
-            counted(self.records.def_names.len(), "def", "defs"),
+            counted(self.records.listed.len(), "def", "defs"),
             counted(self.records.classes.len(), "class", "classes"),
         ];
         let has_instructions = self.instructions.len() > 0;

@@ -93,7 +93,7 @@ impl Operand {
 
 impl Records {
     pub(super) fn def_named(&self, name: &str) -> Option<DefId> {
-        self.def_names.get(&self.symbols.find(name.as_bytes())?).copied()
+        self.def_by_symbol(self.symbols.find(name.as_bytes())?)
     }
 
     pub(super) fn field_named(&self, def: DefId, name: &str) -> Option<Value> {
@@ -194,11 +194,13 @@ impl InstructionSet {
     /// Finds the instructions.
     pub fn new(records: &Records) -> Self {
         let Some(inst) = records.symbols.find(b"Inst") else { return Self { encodings: Vec::new() } };
-        let encodings = records.listed_defs().filter_map(|def| {
+        let encodings = records.listed.iter().filter_map(|&def| {
             let bits = records.values.parts_if(super::model::Kind::Bits, records.field_of(def, inst)?.1)?;
             bits.iter().any(|&bit| bit != Value::UNSET).then(|| Encoding::new(records, def, bits))
         });
-        Self { encodings: encodings.collect() }
+        let mut encodings: Vec<_> = encodings.collect();
+        encodings.sort_by_key(|encoding| encoding.def.0);
+        Self { encodings }
     }
 
     pub(super) fn len(&self) -> usize {

@@ -129,11 +129,7 @@ impl Evaluator {
         };
         let goes_without = match self.dialect {
             Dialect::Dxc => name.as_text().is_none(),
-            Dialect::Llvm => {
-                let mut variables = hashbrown::HashSet::new();
-                self.records.collect_variables(name, &mut variables);
-                variables.contains(&self.records.values.node(prefix).name())
-            }
+            Dialect::Llvm => self.records.values.holds(name, prefix),
         };
         if goes_without { Ok(name) } else { self.apply(Op::StrConcat, Type::STRING, &[prefix, name], self.site) }
     }

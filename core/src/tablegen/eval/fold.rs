@@ -155,8 +155,8 @@ impl Evaluator {
 
     /// The def of this name. The one that is being completed is found only in its last pass.
     fn def_named(&self, name: Symbol, context: Context) -> Option<DefId> {
-        let own = context.def.filter(|&def| context.is_last && self.records.def(def).name == name);
-        self.records.def_names.get(&name).copied().or(own)
+        let own = || context.def.filter(|&def| context.is_last && self.records.def(def).name == name);
+        self.records.def_by_symbol(name).or_else(own)
     }
 
     #[inline(never)]

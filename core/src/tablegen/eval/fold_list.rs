@@ -126,14 +126,14 @@ impl Evaluator {
         if kind == Kind::Dag {
             return self.map_dag(sequence, variables[0], body, context).map(Some);
         }
-        let (start, mut sum) = (self.parts.len(), operands[0]);
+        if call.op == Op::Foldl {
+            return self.fold_left(operands[0], sequence, variables, body, context).map(Some);
+        }
+        let start = self.parts.len();
         for place in self.records.values.node(sequence).places() {
             let element = self.records.values.part(place);
             self.spend(1)?;
-            if call.op == Op::Foldl {
-                sum = self.substitute_pairs(body, &[[variables[0], sum], [variables[1], element]], context)?;
-                continue;
-            }
+
             let result = match (self.dialect, call.op) {
                 (Dialect::Dxc, Op::Foreach) => self.apply_as_dxc(body, variables[0], element, context)?,
                 _ => self.substitute_pairs(body, &[[variables[0], element]], context)?,
@@ -148,15 +148,80 @@ impl Evaluator {
                 }
             }
         }
-        match call.op {
-            Op::Foldl => Ok(Some(sum)),
-            // In the body of a `!foreach` over a dag, an element that passes for a dag may turn out to be a list.
-            _ if self.records.types.element(call.ty).is_none() => {
-                self.parts.truncate(start);
-                Ok(None)
-            }
-            _ => self.node_from_parts(Kind::List, call.ty, 0, start).map(Some),
+        // In the body of a `!foreach` over a dag, an element that passes for a dag may turn out to be a list.
+        if self.records.types.element(call.ty).is_none() {
+            self.parts.truncate(start);
+            return Ok(None);
         }
+        self.node_from_parts(Kind::List, call.ty, 0, start).map(Some)
+    }
+
+    fn fold_left(
+        &mut self,
+        mut sum: Value,
+        list: Value,
+        variables: [Value; 2],
+        body: Value,
+        context: Context,
+    ) -> Outcome<Value> {
+        let mut places = self.records.values.node(list).places();
+        self.spend(places.len())?;
+        // A body that only appends to the sum would take quadratic time and space. Its pieces are joined once instead.
+        if let Some((op, piece)) = self.appended_piece(body, variables) {
+            let (start, ty) = (self.parts.len(), self.records.type_of(body));
+            let is_known = |this: &Self, value: Value| match op {
+                Op::StrConcat => value.as_text().is_some(),
+                _ => !value.is_open() && this.records.values.kind(value) == Kind::List,
+            };
+            let mut stuck = None;
+            self.parts.push(sum);
+            while is_known(self, sum)
+                && stuck.is_none()
+                && let Some(place) = places.next()
+            {
+                let pairs = [[variables[0], sum], [variables[1], self.records.values.part(place)]];
+                match self.substitute_pairs(piece, &pairs, context)? {
+                    piece if is_known(self, piece) => self.parts.push(piece),
+                    piece => stuck = Some(piece),
+                }
+            }
+            sum = if op == Op::StrConcat { self.join_parts(start)? } else { self.join_lists(start)? };
+            sum = stuck.map_or(Ok(sum), |piece| self.fold(Call::new(op, ty), &[sum, piece], context))?;
+        }
+        for place in places {
+            sum = self.substitute_pairs(
+                body,
+                &[[variables[0], sum], [variables[1], self.records.values.part(place)]],
+                context,
+            )?;
+        }
+        Ok(sum)
+    }
+
+    /// In a body of the form `sum # piece`, the operator and the piece, if that does not use the sum.
+    fn appended_piece(&self, body: Value, [sum, element]: [Value; 2]) -> Option<(Op, Value)> {
+        let values = &self.records.values;
+        let (Kind::Call(op @ (Op::StrConcat | Op::ListConcat)), &[left, piece]) =
+            (values.kind(body), values.parts(body))
+        else {
+            return None;
+        };
+        (sum != element && values.as_variable(left) == values.as_variable(sum) && !values.holds(piece, sum))
+            .then_some((op, piece))
+    }
+
+    /// Joins the lists from `start` on in [`Evaluator::parts`], and takes them off. One alone need not be known.
+    fn join_lists(&mut self, start: usize) -> Outcome<Value> {
+        let (lists, values) = (self.parts.split_off(start), &self.records.values);
+        if let [only] = lists[..] {
+            return Ok(only);
+        }
+        for &list in &lists {
+            self.parts.extend_from_slice(values.parts(list));
+            Limit::Elements.require(self.parts.len() - start <= MAX_ELEMENTS)?;
+        }
+        self.spend(self.parts.len() - start)?;
+        self.node_from_parts(Kind::List, self.records.type_of(lists[0]), 0, start)
     }
 
     /// Applies the body to a dag's operator and then to its arguments, going down into those that are dags.

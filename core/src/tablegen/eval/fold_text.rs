@@ -5,8 +5,8 @@ use super::{
     fold::{Call, Context, Folded},
 };
 use crate::tablegen::{
-    limits::{Limit, MAX_STRING_BYTES},
-    model::{Kind, Symbol, Type, Value},
+    limits::{Limit, MAX_STEPS, MAX_STRING_BYTES},
+    model::{DefId, Kind, Symbol, Type, Value},
     operators::Op,
     output::put_int,
     regex::Regex,
@@ -184,34 +184,30 @@ impl Evaluator {
         let regex = Regex::new(self.records.symbols.bytes(pattern)).map_err(|refusal| {
             self.fail(format!("`{}` is no regular expression: {refusal}", self.records.show(Value::string(pattern))))
         })?;
-        self.spend(regex.cost() * 64).map(|()| regex)
+        self.spend(regex.len() * 64).map(|()| regex)
     }
 
     fn matches(&mut self, text: Symbol, pattern: Symbol) -> Outcome<bool> {
-        let regex = self.regex(pattern)?;
-        self.spend(regex.cost().saturating_mul(self.records.symbols.bytes(text).len() / 4 + 1))?;
-        let found = regex.occurs_in(self.records.symbols.bytes(text));
+        let mut regex = self.regex(pattern)?;
+        let (found, steps) = regex.search(self.records.symbols.bytes(text), MAX_STEPS.saturating_sub(self.steps));
         self.last_regex = Some((pattern, regex));
-        Ok(found)
+        self.spend(steps as usize).map(|()| found)
     }
 
     fn instances_of(&mut self, ty: Type, pattern: Symbol) -> Folded {
         self.last_regex = Some((pattern, self.regex(pattern)?));
-        self.spend(self.records.def_names.len())?;
+        let (seen, mut members) = self.members.remove(&ty).unwrap_or_default();
         let records = &self.records;
-        let mut named: Vec<_> = records
-            .def_names
-            .iter()
-            .filter(|(_, def)| records.is_a(records.def(**def).ty, ty))
-            .map(|(&name, &def)| (name, def))
-            .collect();
-        named.sort_unstable_by(|left, right| {
-            compare_with_numbers(records.symbols.bytes(left.0), records.symbols.bytes(right.0))
-        });
+        members.extend(records.listed[seen..].iter().filter(|&&def| records.is_a(records.def(def).ty, ty)));
+        self.spend(records.listed.len() - seen)?;
         let mut found = Vec::new();
-        for (name, def) in named {
-            found.extend(self.matches(name, pattern)?.then_some(Value::def(def)));
+        for &def in &members {
+            found.extend(self.matches(self.records.def(def).name, pattern)?.then_some(def));
         }
-        Ok(Some(self.records.list(ty, &found)?))
+        self.members.insert(ty, (self.records.listed.len(), members));
+        let name = |&def: &DefId| self.records.symbols.bytes(self.records.def(def).name);
+        found.sort_unstable_by(|left, right| compare_with_numbers(name(left), name(right)));
+        self.spend(found.len() * 8)?;
+        Ok(Some(self.records.list(ty, &found.into_iter().map(Value::def).collect::<Vec<_>>())?))
     }
 }

@@ -431,7 +431,7 @@ impl Evaluator {
         }
         self.site = reference.site;
         let instance = self.node_from_parts(Kind::Instance, self.records.class(class).ty, class.0, start)?;
-        let known = self.note_instance(instance, reference.site);
+        let known = *self.note_instance(instance, reference.site);
         if let Some(def) = known.def {
             return Ok(Value::def(def));
         }
@@ -443,7 +443,12 @@ impl Evaluator {
         self.instantiate(instance, known.site)
     }
 
-    pub(super) fn note_instance(&mut self, instance: Value, site: Site) -> Instance {
-        *self.instances.entry(instance).or_insert(Instance { site, def: None })
+    /// What is known of an instance, which stands at `site` if it is new.
+    pub(super) fn note_instance(&mut self, instance: Value, site: Site) -> &mut Instance {
+        if self.records.values.node(instance).note == 0 {
+            self.instances.push(Instance { site, def: None });
+            self.records.values.set_note(instance, self.instances.len() as u32);
+        }
+        &mut self.instances[self.records.values.node(instance).note as usize - 1]
     }
 }

@@ -23,7 +23,7 @@ mod substitute;
 use super::{
     Dialect, Options,
     limits::{Limit, MAX_ERRORS, MAX_MEMORY_BYTES, MAX_STEPS},
-    model::{ClassId, DefId, Draft, Records, Symbol, Trail, Value},
+    model::{ClassId, DefId, Draft, Records, Symbol, Trail, Type, Value},
     regex::Regex,
     sources::Site,
     syntax::Parser,
@@ -79,9 +79,12 @@ struct Evaluator {
 
     names: names::Names,
     multiclasses: Vec<expand::Multiclass>,
-    instances: HashMap<Value, Instance>,
+    /// The note in an instance's node is the place after its entry.
+    instances: Vec<Instance>,
     anonymous_count: u32,
     last_regex: Option<(Symbol, Regex)>,
+    /// For each type that `!instances` asked about, how many defs were looked at and which have it.
+    members: HashMap<Type, (usize, Vec<DefId>)>,
 
     // What stands around the current statement.
     open: Open,

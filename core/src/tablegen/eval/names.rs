@@ -118,8 +118,8 @@ impl Evaluator {
 
     /// A def, or a variable of the outermost scope, with where it is defined.
     pub(super) fn global(&self, name: Symbol) -> Option<(Value, Target)> {
-        match self.records.def_names.get(&name) {
-            Some(&def) => Some((Value::def(def), Target::Def(def))),
+        match self.records.def_by_symbol(name) {
+            Some(def) => Some((Value::def(def), Target::Def(def))),
             None => self.names.globals.get(&name).map(|&(value, site)| (value, Target::Variable(site, value))),
         }
     }

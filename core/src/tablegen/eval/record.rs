@@ -1,7 +1,7 @@
 //! What happens to one record: it inherits, has fields set, and is completed.
 
 use super::{
-    Evaluator, Instance, Outcome, Stop,
+    Evaluator, Outcome, Stop,
     fold::Context,
     lower::Given,
     report::{Focus, Frame},
@@ -337,11 +337,11 @@ impl Evaluator {
         if draft.is_anonymous {
             // A def in a loop or multiclass had one name for all its copies, which only the first can keep.
             let first = self.records.values.node(draft.name).name();
-            let is_taken = self.records.def_names.contains_key(&first);
+            let is_taken = self.records.def_by_symbol(first).is_some();
             let text = if is_taken { self.next_anonymous_text() } else { first };
             old_name = if is_taken { draft.name } else { Value::UNSET };
             (name, draft.name) = (Some(text), Value::string(text));
-        } else if let Some(&first) = name.and_then(|name| self.records.def_names.get(&name)) {
+        } else if let Some(first) = name.and_then(|name| self.records.def_by_symbol(name)) {
             let [site, first] =
                 [draft.trail, self.records.def(first).trail].map(|trail| self.records.history.origin(trail));
             return Err(self.fail_twice(
@@ -353,16 +353,16 @@ impl Evaluator {
         let name = name.unwrap_or(Symbol::EMPTY);
         let def = self.complete(draft, name, old_name)?;
         self.focus(Focus::Whole);
-        let Some(name) = draft.name.as_text() else {
+        if draft.name.as_text().is_none() {
             let message = format!("the name `{}` cannot be worked out", self.records.show(draft.name));
             return Err(self.fail_with(message, Some(self.why_stuck(draft.name))));
-        };
+        }
         if draft.health == Health::Sound && draft.values.iter().any(|&value| !self.records.values.is_concrete(value)) {
             self.report_open_fields(draft);
         }
         self.run_checks(def, draft)?;
         // A name that only the last pass worked out may be taken. LLVM keeps the first of such defs, without a word.
-        self.records.def_names.entry(name).or_insert(def);
+        self.records.list_def(def);
         self.join_defsets(def)
     }
 
@@ -400,30 +400,23 @@ impl Evaluator {
             this.substitute_in(&mut draft, &pairs)?;
             this.framed(frame(&draft), |this| {
                 let def = this.complete(&mut draft, name, Value::UNSET)?;
-                this.records.def_names.entry(name).or_insert(def);
+                this.records.list_def(def);
                 this.run_checks(def, &mut draft).map(|()| def)
             })
         })?;
-        self.instances.insert(instance, Instance { site, def: Some(def) });
+        self.note_instance(instance, site).def = Some(def);
         Ok(Value::def(def))
     }
 
     #[inline(never)]
     fn draft_instance(&mut self, instance: Value, site: Site) -> Outcome<(Draft, Vec<[Value; 2]>, Symbol)> {
         let (class, name) = (ClassId(self.records.values.node(instance).detail), self.next_anonymous_text());
-        let (values, parameters) = (&self.records.values, &self.records.class(class).parameters);
-        let given = values.parts(instance).as_chunks().0.iter().filter_map(|&[key, value]| {
-            let by_name = || parameters.iter().position(|known| values.as_variable(known.variable) == key.as_text());
-            let index = values.as_int(key).map(|index| index as usize).or_else(by_name)?;
-            Some(Given { index, is_named: false, value })
-        });
-        let pairs = bind(parameters, given);
-        let arguments = self.argument_list(&pairs)?;
+        let pairs = self.records.arguments_of(instance);
         let trail = self.records.history.push(Trail::default(), Event::Defined, site);
         let draft = Draft {
             name: Value::string(name),
             lineage: self.records.with_parent(Lineage::default(), class)?,
-            trail: self.records.history.push(trail, Event::Inherited { class, arguments }, site),
+            trail: self.records.history.push(trail, Event::Inherited { class, arguments: instance }, site),
             is_anonymous: true,
             ..self.records.class(class).body.clone()
         };

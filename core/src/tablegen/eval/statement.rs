@@ -107,7 +107,7 @@ impl Evaluator {
         self.scoped(|this| this.body(Open::Def, body, None));
         let draft = mem::take(&mut self.draft);
         self.emit(Entry::Record(draft))?;
-        if let Some(&def) = name.as_text().and_then(|name| self.records.def_names.get(&name)) {
+        if let Some(def) = name.as_text().and_then(|name| self.records.def_by_symbol(name)) {
             self.records.mention(site, Target::Def(def));
         }
         Ok(())
@@ -138,6 +138,7 @@ impl Evaluator {
         if was_declared {
             self.spend(self.records.lineages.memory() / 64)?;
             self.records.spread_parents_of(id)?;
+            self.members.clear();
         }
         Ok(())
     }

@@ -351,7 +351,8 @@ impl Evaluator {
         }
         let node = self.records.values.node(value);
         let new = self.node_from_parts(Kind::Instance, node.ty, node.detail, start)?;
-        let known = self.note_instance(new, self.instances[&value].site);
+        let site = self.note_instance(value, self.site).site;
+        let known = *self.note_instance(new, site);
         match known.def {
             _ if inner.stray as usize <= self.shadows.len() => Ok(new),
             Some(def) => Ok(Value::def(def)),

@@ -11,7 +11,7 @@ use hashbrown::HashSet;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Trail(u32);
 
-/// Arguments are a list that holds each variable followed by its value.
+/// Arguments are as [`Records::arguments_of`] takes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     /// The `def`, `class` or `Class<...>` itself.
@@ -139,13 +139,30 @@ impl Records {
         paths
     }
 
+    /// Each parameter's variable with its value, from a `Class<arguments>` or from a list of such pairs.
+    pub(in crate::tablegen) fn arguments_of(&self, arguments: Value) -> Vec<[Value; 2]> {
+        let (node, given) = (self.values.node(arguments), self.values.parts(arguments).as_chunks().0);
+        if node.kind != Kind::Instance {
+            return given.to_vec();
+        }
+        let parameters = &self.class(ClassId(node.detail)).parameters;
+        let mut pairs: Vec<_> = parameters.iter().map(|parameter| [parameter.variable, parameter.default]).collect();
+        for &[key, value] in given {
+            let by_name = || pairs.iter().position(|pair| self.values.as_variable(pair[0]) == key.as_text());
+            if let Some(index) = self.values.as_int(key).map(|index| index as usize).or_else(by_name) {
+                pairs[index][1] = value;
+            }
+        }
+        pairs
+    }
+
     /// The variables that a step binds, each with its value.
     pub(in crate::tablegen) fn bound_by(&self, step: Step) -> Vec<(Symbol, Value)> {
         match step.event {
             Event::Looped { variable, value } => vec![(variable, value)],
             Event::Inherited { arguments, .. } | Event::Expanded { arguments, .. } => {
-                let pairs = self.values.parts(arguments).as_chunks().0.iter();
-                pairs.map(|&[variable, value]| (self.values.node(variable).name(), value)).collect()
+                let pairs = self.arguments_of(arguments).into_iter();
+                pairs.map(|[variable, value]| (self.values.node(variable).name(), value)).collect()
             }
             _ => Vec::new(),
         }

@@ -34,9 +34,12 @@ pub struct Records {
     pub(super) history: History,
     pub(super) classes: Vec<Class>,
     pub(super) class_names: HashMap<Symbol, ClassId>,
-    /// Every def that was begun. Those that were completed are in `def_names`.
+    /// Every def that was begun.
     pub(super) defs: Vec<Def>,
-    pub(super) def_names: HashMap<Symbol, DefId>,
+    /// The defs that were completed, in that order.
+    pub(super) listed: Vec<DefId>,
+    /// For each symbol, the place in `listed` after the def of that name, or 0.
+    def_names: Vec<u32>,
     /// The field values of all defs, end to end.
     pub(super) field_values: Vec<Value>,
     pub(super) missing_files: Vec<String>,
@@ -77,6 +80,11 @@ impl Records {
     /// The main file, and then the included ones.
     pub fn files(&self) -> &[File] {
         &self.sources.files
+    }
+
+    /// No records yet, with an index for an editor.
+    pub(super) fn indexed() -> Self {
+        Self { index: Some(Index::default()), ..Self::default() }
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -282,16 +282,40 @@ impl Records {
         self.symbols.text(self.def(def).name)
     }
 
-    /// The completed defs, in the order in which they were begun.
-    pub(in crate::tablegen) fn listed_defs(&self) -> impl Iterator<Item = DefId> {
-        (0..self.defs.len() as u32).map(DefId).filter(|def| self.def_names.get(&self.def(*def).name) == Some(def))
+    #[inline]
+    pub(in crate::tablegen) fn def_by_symbol(&self, name: Symbol) -> Option<DefId> {
+        Some(self.listed[self.def_names.get(name.0 as usize)?.checked_sub(1)? as usize])
     }
 
-    /// The defs in the order of their names' bytes.
+    /// Enters a completed def under its name, unless that is taken.
+    pub(in crate::tablegen) fn list_def(&mut self, def: DefId) {
+        let place = self.def(def).name.0 as usize;
+        self.def_names.resize(self.def_names.len().max(place + 1), 0);
+        if self.def_names[place] == 0 {
+            self.listed.push(def);
+            self.def_names[place] = self.listed.len() as u32;
+        }
+    }
+
+    /// The defs in the order of their names' bytes. Names share long prefixes, so they are sorted a word at a time.
     pub(in crate::tablegen) fn sorted_defs(&self) -> Vec<DefId> {
-        let mut named: Vec<_> = self.def_names.iter().map(|(&name, &def)| (self.symbols.bytes(name), def)).collect();
-        named.sort_unstable_by_key(|&(name, _)| name);
-        named.into_iter().map(|(_, def)| def).collect()
+        const KEY_BYTES: usize = 7;
+        let mut keyed: Vec<_> = self.listed.iter().map(|&def| (0, self.def(def).name, def)).collect();
+        let mut pending = vec![(0..keyed.len(), 0)];
+        while let Some((range, depth)) = pending.pop() {
+            let (mut start, group) = (range.start, &mut keyed[range]);
+            for (key, name, _) in group.iter_mut() {
+                let rest = self.symbols.bytes(*name).get(depth..).unwrap_or_default();
+                let bytes = (0..KEY_BYTES).map(|index| rest.get(index).copied().unwrap_or(0));
+                *key = bytes.fold(0, |key, byte| key << 8 | u64::from(byte)) << 8 | rest.len().min(KEY_BYTES) as u64;
+            }
+            group.sort_unstable_by_key(|entry| entry.0);
+            for run in group.chunk_by(|first, second| first.0 == second.0) {
+                pending.extend((run.len() > 1).then(|| (start..start + run.len(), depth + KEY_BYTES)));
+                start += run.len();
+            }
+        }
+        keyed.into_iter().map(|(.., def)| def).collect()
     }
 
     pub(in crate::tablegen) fn sorted_classes(&self) -> Vec<ClassId> {

@@ -21,6 +21,11 @@ const DEF: u32 = 5;
 const SETTLED_NODE: u32 = 6;
 const OPEN_NODE: u32 = 7;
 
+/// Nothing in the node waits for a value.
+const CONCRETE: u8 = 1;
+/// The node can serve as a parameter's default, which a value with a `?` in it cannot.
+const COMPLETE: u8 = 2;
+
 /// What a node is, and so what its parts and its detail mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -78,14 +83,13 @@ impl Needs {
 #[derive(Clone, Copy)]
 pub struct Node {
     pub kind: Kind,
-    /// Whether nothing in it waits for a value.
-    is_concrete: bool,
-    /// Whether it can serve as a parameter's default, which a value with a `?` in it cannot.
-    is_complete: bool,
+    flags: u8,
     height: u16,
     pub ty: Type,
     pub detail: u32,
     pub needs: Needs,
+    /// A number that the evaluator keeps here, which is 0 at first.
+    pub note: u32,
     /// Its size when written out.
     weight: u32,
     start: u32,
@@ -236,6 +240,10 @@ impl Values {
         &self.nodes[value.payload() as usize]
     }
 
+    pub fn set_note(&mut self, node: Value, note: u32) {
+        self.nodes[node.payload() as usize].note = note;
+    }
+
     #[inline]
     pub fn kind(&self, value: Value) -> Kind {
         if value.is_node() { self.node(value).kind } else { Kind::Atom }
@@ -280,13 +288,20 @@ impl Values {
         if value.is_open() { self.node(value).needs } else { Needs::NOTHING }
     }
 
+    /// Whether a variable of the same name as this one occurs in a value.
+    pub fn holds(&self, value: Value, variable: Value) -> bool {
+        self.needs(value).meets(self.needs(variable))
+            && (self.as_variable(value) == self.as_variable(variable)
+                || self.parts(value).iter().any(|&part| self.holds(part, variable)))
+    }
+
     #[inline]
     pub fn is_concrete(&self, value: Value) -> bool {
-        !value.is_node() || self.node(value).is_concrete
+        !value.is_node() || self.node(value).flags & CONCRETE != 0
     }
 
     pub fn is_complete(&self, value: Value) -> bool {
-        if value.is_node() { self.node(value).is_complete } else { value != Value::UNSET }
+        if value.is_node() { self.node(value).flags & COMPLETE != 0 } else { value != Value::UNSET }
     }
 
     pub fn memory(&self) -> usize {
@@ -348,13 +363,12 @@ impl Records {
 
     fn summarise(&self, kind: Kind, ty: Type, detail: u32, parts: &[Value]) -> Result<Node, Limit> {
         let (start, len) = (self.values.parts.len() as u32, parts.len() as u32);
-        let (is_concrete, is_complete, needs) = (true, true, Needs::NOTHING);
-        let mut node = Node { kind, is_concrete, is_complete, height: 0, ty, detail, needs, weight: len, start, len };
+        let (flags, needs) = (CONCRETE | COMPLETE, Needs::NOTHING);
+        let mut node = Node { kind, flags, height: 0, ty, detail, needs, note: 0, weight: len, start, len };
         for &part in parts {
             if part.is_node() {
                 let inner = self.values.node(part);
-                node.is_concrete &= inner.is_concrete;
-                node.is_complete &= inner.is_complete;
+                node.flags &= inner.flags;
                 node.height = node.height.max(inner.height + 1);
                 node.weight = node.weight.saturating_add(inner.weight);
                 node.needs = node.needs.and(inner.needs);
@@ -364,8 +378,8 @@ impl Records {
                 }
             } else if let Some(text) = part.as_text() {
                 node.weight = node.weight.saturating_add(self.symbols.bytes(text).len() as u32 / 8);
-            } else {
-                node.is_complete &= part != Value::UNSET;
+            } else if part == Value::UNSET {
+                node.flags &= !COMPLETE;
             }
         }
         node.needs = node.needs.and(match kind {
@@ -374,16 +388,12 @@ impl Records {
             Kind::Call(op) if op.is_decided_by(self.values.as_number(parts[0])) => Needs::ANY_PASS,
             _ => Needs::NOTHING,
         });
-        node.is_concrete = match kind {
-            Kind::Bits | Kind::List | Kind::Dag | Kind::Call(Op::Cond) => node.is_concrete,
-            // Had the field been concrete, it would stand here itself.
-            _ => false,
-        };
-        node.is_complete = match kind {
-            Kind::Call(Op::Foldl | Op::Isa | Op::Exists | Op::Instances) => false,
-            Kind::Bits | Kind::List | Kind::Call(Op::Cond) => node.is_complete,
-            Kind::Call(_) if parts.len() == 3 => node.is_complete,
-            _ => true,
+        node.flags = match kind {
+            Kind::Bits | Kind::List | Kind::Call(Op::Cond) => node.flags,
+            Kind::Dag => node.flags | COMPLETE,
+            Kind::Call(Op::Foldl | Op::Isa | Op::Exists | Op::Instances) => 0,
+            Kind::Call(_) if parts.len() == 3 => node.flags & COMPLETE,
+            _ => COMPLETE,
         };
         Limit::Elements.require(parts.len() <= MAX_ELEMENTS)?;
         Limit::ValueHeight.require(node.height <= MAX_VALUE_HEIGHT)?;
