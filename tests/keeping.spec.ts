@@ -83,7 +83,7 @@ test("each of two tabs keeps its own text over a reload, and a new one gets the 
 });
 
 test("text saved in the released format opens", async ({ playground, page }) => {
-  await page.goto("icon.svg");
+  await page.goto("../package.json");
   await page.evaluate(async () => {
     const entries = {
       "draft:1-1": '{"id":"1-1","lang":"tgsi","settings":{"dialect":"virgl"},"preview":"x","saved":1,"edited":true}',

@@ -2,6 +2,7 @@
 
 mod diagram;
 mod field;
+mod svg;
 
 pub use diagram::{Bit, Diagram, DiagramField, NamedValue};
 pub use field::Field;

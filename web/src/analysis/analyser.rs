@@ -78,6 +78,7 @@ impl Analyser {
             }
             Question::Export(format) => Some(document.export(&format).map_or_else(Answer::Refused, Answer::Export)),
             Question::Import(bytes) => (self.language.import)(&bytes).map(Answer::Imported),
+            Question::Study => Some(Answer::Study(Study::of(document))),
             Question::Excerpt(file, span) => self.excerpt(file, span).map(Answer::Excerpt),
         };
         answer.unwrap_or(Answer::Nothing)

@@ -1,9 +1,9 @@
 //! The messages between the page and a language's worker.
 
 use opscope_core::{
-    analysis::{Block, Completion, Export, Files, Focus, Row, Settings, Style, Summary},
+    analysis::{Block, Completion, Document, Export, Files, Focus, Row, Settings, Style, Summary},
     languages::LanguageId,
-    source::{Action, FileId, Span, Utf16Map, Utf16Offset},
+    source::{Action, Diagnostics, FileId, Span, Utf16Map, Utf16Offset},
 };
 use serde::{Deserialize, Serialize};
 use std::{ops::Range, rc::Rc};
@@ -73,6 +73,8 @@ pub enum Question {
     Import(Vec<u8>),
     /// The lines around a place in an included file.
     Excerpt(FileId, Span),
+    /// The first rows, each explained.
+    Study,
 }
 
 /// The worker's reply.
@@ -92,6 +94,8 @@ pub enum Answer {
     Imported(String),
     /// To [`Question::Excerpt`].
     Excerpt(Excerpt),
+    /// To [`Question::Study`].
+    Study(Study),
     /// Why it cannot be done.
     Refused(String),
     /// There is nothing to say.
@@ -157,6 +161,26 @@ pub struct Report {
     pub offsets: Utf16Map,
     /// The language that the text looks like.
     pub resembles: Option<LanguageId>,
+}
+
+/// All about a short text, to set and judge exercises by.
+#[derive(Serialize, Deserialize)]
+pub struct Study {
+    /// Its problems.
+    pub diagnostics: Diagnostics,
+    /// Its first rows, each with its explanation.
+    pub rows: Vec<(Row, Vec<Block>)>,
+}
+
+impl Study {
+    /// No exercise needs more rows.
+    pub const MAX_ROWS: u32 = 400;
+
+    /// Asks a document.
+    pub fn of(document: &dyn Document) -> Self {
+        let rows = (0..).zip(document.rows(0..Self::MAX_ROWS)).map(|(index, row)| (row, document.inspect(index)));
+        Self { diagnostics: document.summary().diagnostics, rows: rows.collect() }
+    }
 }
 
 /// Some lines of an included file, cut at the place of interest.

@@ -4,17 +4,14 @@ use crate::{
     drafts::{self, Draft, NoStorage, Writer},
     examples,
     header::{Choice, Header},
+    sharing,
 };
 use gloo::{
     events::{EventListener, EventListenerOptions},
     timers::callback::Timeout,
     utils::{document, window},
 };
-use opscope_core::{
-    analysis::Tone,
-    languages::LanguageId,
-    share::{Link, LinkError, SAFE_LINK_LENGTH},
-};
+use opscope_core::{analysis::Tone, languages::LanguageId, share::Link};
 use opscope_web::ui::{
     browser,
     notice::Notice,
@@ -172,6 +169,7 @@ impl App {
         let Some(live) = self.live.clone() else { return };
         self.save(context);
         let language = live.language;
+        let notify = context.link().callback(|notice| Message::Notify(Some(notice)));
         let replace = |opening: Message| {
             leave_link();
             opening
@@ -189,7 +187,7 @@ impl App {
                     Ok(link) => replace(Message::Open(link, Origin::Kept, None)),
                     Err(NoStorage) => Message::Notify(Some(Notice::error("That text is no longer in storage."))),
                 },
-                Choice::Share => Message::Notify(Some(share(live.to_link()).await)),
+                Choice::Share => Message::Notify(Some(sharing::share(live.to_link(), notify).await)),
             })
         });
     }
@@ -198,7 +196,7 @@ impl App {
 /// A link stays in the address only while it is what the page shows, or a reload would bring it back.
 fn leave_link() {
     if browser::fragment().is_some() {
-        browser::show_address(&browser::page_address());
+        browser::show_address(&browser::site());
     }
 }
 
@@ -216,7 +214,7 @@ async fn open_address(has_text: bool, on_choice: Callback<Choice>) -> Option<Mes
             Some(Message::Open(link, Origin::Kept, notice))
         }
         unopened => {
-            let notice = unopened.and_then(Result::err).map(link_notice);
+            let notice = unopened.and_then(Result::err).map(|error| sharing::unopened(&error));
             match has_text {
                 true => notice.map(|notice| Message::Notify(Some(notice))),
                 false => Some(Message::Open(restore(last, LanguageId::default()).await, Origin::Kept, notice)),
@@ -240,24 +238,4 @@ async fn restore(draft: Option<Draft>, otherwise: LanguageId) -> Link {
         Some(link) => link,
         None => examples::first(otherwise).await,
     }
-}
-
-fn link_notice(error: LinkError) -> Notice {
-    Notice::error(format!("Nothing was opened, because {error}. Your own text is as you left it."))
-}
-
-async fn share(link: Link) -> Notice {
-    let address = match link.to_fragment() {
-        Ok(fragment) => format!("{}#{fragment}", browser::page_address()),
-        Err(error) => return Notice::error(format!("This cannot be shared: {error}.")),
-    };
-    browser::show_address(&address);
-    let mut notice = Notice::of_copying("the link", address.clone()).await;
-    if notice.tone == Tone::Marked {
-        notice.extra = html! { <input readonly=true aria-label="Link" data-testid="link" value={address.clone()} /> };
-    }
-    if address.len() > SAFE_LINK_LENGTH {
-        notice.text += &format!(" It has {} characters, and chat programs may cut it.", address.len());
-    }
-    notice
 }

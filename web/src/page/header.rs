@@ -60,6 +60,7 @@ pub fn Header(Props { language, on_choice }: &Props) -> Html {
             <h1><img src={opscope_web::fetch::url("icon.svg")} alt="" width="22" height="22" />{"opscope"}</h1>
             <nav class="languages" aria-label="Language">{for LanguageId::ALL.map(language_button)}</nav>
             <div class="actions">
+                <a class="quiet" href="learn.html">{"Learn"}</a>
                 <Menu title="Examples">
                     {for examples.iter().map(example_button)}
                     <button class="apart" onclick={on_choice.reform(|_| Choice::Blank)}>{"Empty text"}</button>

@@ -2,10 +2,13 @@
 
 mod app;
 mod drafts;
+mod embed;
 mod examples;
 mod header;
+mod sharing;
+
+use opscope_web::ui::browser;
 
 fn main() {
-    let root = gloo::utils::document().get_element_by_id("app").expect("index.html has it");
-    yew::Renderer::<app::App>::with_root(root).render();
+    if embed::is_wanted() { browser::mount::<embed::Embed>() } else { browser::mount::<app::App>() }
 }

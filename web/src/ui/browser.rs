@@ -1,7 +1,8 @@
-//! The clipboard, downloads and the address bar.
+//! The window: its clipboard, downloads and address bar.
 
 use gloo::{timers::callback::Timeout, utils};
 use js_sys::{Array, Uint8Array};
+use opscope_core::share::Link;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, HtmlAnchorElement, Url};
@@ -29,9 +30,23 @@ pub fn fragment() -> Option<String> {
     address().split_once('#').map(|(_, fragment)| fragment.to_owned()).filter(|fragment| !fragment.is_empty())
 }
 
-/// The page's address without a fragment.
-pub fn page_address() -> String {
-    address().split('#').next().unwrap_or_default().to_owned()
+/// The address of the folder that the pages are in, which is also the playground's.
+pub fn site() -> String {
+    Url::new_with_base(".", &address()).map(|url| url.href()).unwrap_or_default()
+}
+
+/// Opens a text in a new tab, unless it is too large for a link.
+pub fn open_in_playground(link: &Link) {
+    if let Ok(fragment) = link.to_fragment() {
+        let _ =
+            utils::window().open_with_url_and_target_and_features(&format!("{}#{fragment}", site()), "", "noopener");
+    }
+}
+
+/// Shows a component as the whole page.
+pub fn mount<Page: yew::BaseComponent<Properties = ()>>() {
+    let root = utils::document().get_element_by_id("app").expect("index.html has it");
+    yew::Renderer::<Page>::with_root(root).render();
 }
 
 /// Changes the address without adding to the history. A browser may refuse, which loses nothing.

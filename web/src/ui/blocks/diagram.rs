@@ -18,10 +18,13 @@ const LETTERS_PER_BIT: usize = 2;
 pub struct Props {
     pub diagram: Diagram,
     pub wiring: Wiring,
+    /// Leaves out the table of fields, which would give an exercise away.
+    #[prop_or_default]
+    pub bits_only: bool,
 }
 
 #[component]
-pub fn DiagramView(Props { diagram, wiring }: &Props) -> Html {
+pub fn DiagramView(Props { diagram, wiring, bits_only }: &Props) -> Html {
     let pointed = use_state_eq(|| None);
     let tab_stop = use_state_eq(|| u32::MAX);
     let width = diagram.bits.len() as u32;
@@ -41,6 +44,9 @@ pub fn DiagramView(Props { diagram, wiring }: &Props) -> Html {
             tab_stop.set(bit);
         }
     };
+    let saved = diagram.clone();
+    let save_svg = move |_| browser::download("word.svg", saved.to_svg().as_bytes());
+    let spoken = diagram.fields.iter().rev().map(|field| format!("{} {}", field.name, digits(diagram.bits_of(field))));
     html! {
         <>
             <div class="caption">
@@ -48,14 +54,19 @@ pub fn DiagramView(Props { diagram, wiring }: &Props) -> Html {
                 if let Some(word) = Bit::value(&diagram.bits) {
                     <code>{format!("0x{word:0digits$x}", digits = width.div_ceil(4) as usize)}</code>
                 }
-                if drawing.word.is_some() { <small>{"Click a bit to flip it"}</small> }
+                if !bits_only {
+                    <small>{drawing.word.map(|_| "Click a bit to flip it")}</small>
+                    <button class="link" onclick={save_svg}>{"Save as SVG"}</button>
+                }
             </div>
             <div class="diagram" role={if drawing.word.is_some() { "toolbar" } else { "img" }}
-                aria-label={format!("The bits of {}; its fields follow as a table", diagram.title)}
+                aria-label={format!("{}: {}", diagram.title, spoken.collect::<Vec<_>>().join(", "))}
                 {onkeydown} onmouseleave={drawing.point(None)} onfocusout={drawing.point(None)}>
                 {for lines}
             </div>
-            {table_of(["Bits", "Field", "Raw", "Value", "Meaning"], rows.collect(), drawing.point(None))}
+            if !bits_only {
+                {table_of(["Bits", "Field", "Raw", "Value", "Meaning"], rows.collect(), drawing.point(None))}
+            }
         </>
     }
 }

@@ -10,7 +10,7 @@ mod parts;
 mod table;
 
 pub use controls::{Input, controls};
-pub use diagram::strip;
+pub use diagram::{DiagramView, strip};
 pub use image::ImageView;
 
 use opscope_core::{
@@ -90,7 +90,7 @@ fn BlockView(Props { block, wiring }: &Props) -> Html {
             let onclick = wiring.on_intent.reform(move |_| Intent::Copy(copied.clone()));
             html! { <div class="code"><pre tabindex="0">{code}</pre><button {onclick}>{"Copy"}</button></div> }
         }
-        Block::Diagram(word) => html! { <diagram::DiagramView diagram={word.clone()} wiring={wiring.clone()} /> },
+        Block::Diagram(word) => html! { <DiagramView diagram={word.clone()} wiring={wiring.clone()} /> },
         Block::Parts(parts) => parts::view(parts, wiring),
         Block::Table(table) => table::view(table, wiring),
         Block::Form(form) => html! { <div class="form">{controls(form, &wiring.on_intent)}</div> },

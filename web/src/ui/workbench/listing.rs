@@ -5,7 +5,10 @@ use crate::analysis::Frame;
 use crate::ui::blocks::{Intent, Wiring, strip, tone_class};
 use gloo::events::EventListener;
 use opscope_core::{analysis::Row, source::Action};
-use std::rc::Rc;
+use std::{
+    rc::Rc,
+    sync::atomic::{AtomicU32, Ordering},
+};
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -14,6 +17,8 @@ const ROW_HEIGHT: f64 = 24.0;
 /// Browsers cap an element's height, so a longer listing scrolls by more than a pixel for each pixel.
 const MAX_HEIGHT: f64 = 8_000_000.0;
 const SPARE_ROWS: u32 = 6;
+
+static LISTINGS: AtomicU32 = AtomicU32::new(0);
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -25,6 +30,8 @@ pub struct Props {
 }
 
 pub struct Listing {
+    /// Keeps the ids of its rows apart from those of other listings on the page.
+    number: u32,
     node: NodeRef,
     scroll_top: f64,
     height: f64,
@@ -43,6 +50,7 @@ impl Component for Listing {
         let scope = context.link().clone();
         let resize = EventListener::new(&gloo::utils::window(), "resize", move |_| scope.send_message(()));
         Self {
+            number: LISTINGS.fetch_add(1, Ordering::Relaxed),
             node: NodeRef::default(),
             scroll_top: 0.0,
             height: 0.0,
@@ -88,7 +96,7 @@ impl Component for Listing {
         let inspected = frame.inspected().map(|focus| focus.row);
         let rows = (frame.first_row..).zip(&frame.rows).map(|(index, row)| {
             html! {
-                <RowView key={index} {index} row={row.clone()} selected={Some(index) == selected}
+                <RowView key={index} listing={self.number} {index} row={row.clone()} selected={Some(index) == selected}
                     wiring={(Some(index) == inspected).then(|| wiring.clone())} on_message={on_message.clone()} />
             }
         });
@@ -105,7 +113,7 @@ impl Component for Listing {
         html! {
             <div ref={&self.node} class="listing" data-testid="tokens" tabindex="0" aria-label={&props.title}
                 role={if frame.rows.is_empty() { "group" } else { "listbox" }}
-                aria-activedescendant={selected.filter(|row| drawn.contains(row)).map(row_id)}
+                aria-activedescendant={selected.filter(|row| drawn.contains(row)).map(|row| row_id(self.number, row))}
                 onscroll={context.link().callback(drop)} {onkeydown}
                 onmouseleave={on_message.reform(|_| Message::PointAtRow(None))}>
                 <div class="extent" ~style={format!("height: {}px", full_height(props) as u32)}>
@@ -145,12 +153,13 @@ fn row_for_key(key: &str, row: u32, page: u32) -> Option<u32> {
     }
 }
 
-fn row_id(row: u32) -> String {
-    format!("row-{row}")
+fn row_id(listing: u32, row: u32) -> String {
+    format!("row-{listing}-{row}")
 }
 
 #[derive(Properties, PartialEq)]
 struct RowProps {
+    listing: u32,
     index: u32,
     row: Rc<Row>,
     selected: bool,
@@ -160,11 +169,11 @@ struct RowProps {
 }
 
 #[component]
-fn RowView(&RowProps { index, ref row, selected, ref wiring, ref on_message }: &RowProps) -> Html {
+fn RowView(&RowProps { listing, index, ref row, selected, ref wiring, ref on_message }: &RowProps) -> Html {
     let class =
         classes!("row", row.continues.then_some("continues"), wiring.as_ref().map(|_| "lit"), tone_class(row.tone));
     html! {
-        <div {class} id={row_id(index)} role="option" aria-selected={selected.to_string()}
+        <div {class} id={row_id(listing, index)} role="option" aria-selected={selected.to_string()}
             onmouseenter={on_message.reform(move |_| Message::PointAtRow(Some(index)))}
             onclick={on_message.reform(move |_| Message::Intent(Intent::Act(Action::Select(index))))}>
             <span class="number">{&row.number}</span>
