@@ -80,7 +80,7 @@ impl Builder {
             local_bytes: 0,
             bad_access,
             hidden_shared: Vec::new(),
-            may_exit_before_barrier: false,
+            barrier_rule: BarrierRule::All,
         };
         let (drafts, functions, span) = Default::default();
         let mut builder = Self { kernel, owners: vec![None], drafts, functions, current: BlockId(0), span, size: 0 };
@@ -155,9 +155,9 @@ impl Builder {
         offset
     }
 
-    /// Tells the sanitizer that some invocations may exit while others go on to a barrier.
-    pub fn allow_exit_before_barrier(&mut self) {
-        self.kernel.may_exit_before_barrier = true;
+    /// Relaxes what the sanitizer expects of barriers, which at first is [`BarrierRule::All`].
+    pub fn set_barrier_rule(&mut self, rule: BarrierRule) {
+        self.kernel.barrier_rule = rule;
     }
 
     /// Sets aside local memory for each call of the current function, and returns its place in the

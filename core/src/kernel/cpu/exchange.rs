@@ -3,9 +3,8 @@
 use super::{
     machine::Machine,
     program::{Exchange, Program, Step},
-    registers::{Active, Masks, Row, lanes},
+    registers::{Active, CHUNKS, Masks, Row, lanes},
     schedule::Edge,
-    vector::true_lanes,
 };
 use crate::kernel::{Type, WARP_SIZE, WarpOp, math::Operation};
 use fearless_simd::Simd;
@@ -78,8 +77,10 @@ impl Machine {
             |file, Active { mask, .. }| {
                 let members = members.map_or(Row::splat(!0), |row| file[row as usize]);
                 let operands = Operands::new(&file[value as usize], &file[lane as usize], members, mask);
-                let result = operands.exchange(op, mask, true_lanes(simd, operands.values));
-                dst.write(dst.low, file, mask, result);
+                let result = operands.exchange(op, mask, operands.values.true_lanes(simd));
+                for index in 0..CHUNKS {
+                    dst.write(dst.low, file, mask, index, result.chunk(simd, index));
+                }
             },
         );
         true
@@ -91,10 +92,10 @@ impl Machine {
             let operands = [exchange.value, exchange.lane].into_iter().chain(exchange.members);
             for (operand, kept) in operands.zip(program.exchange_rows..) {
                 let operand = file[operand as usize];
-                file[kept].blend(&operand, &Row::of_mask(active.mask));
+                file[kept].blend(&operand, active.mask);
             }
         });
-        self.schedule.at_exchange.add(Edge::forward(self.pc as u32), &self.registers.masks());
+        self.schedule.at_exchange.add_active(Edge::forward(self.pc as u32), &self.registers.active);
         self.release_exchanges(program);
     }
 
@@ -118,7 +119,7 @@ impl Machine {
                 if let (Step::Exchange(exchange), mask @ 1..) = (&program.steps[edge.pc as usize], masks[warp] & *ready)
                 {
                     let result = operands.exchange(exchange.op, mask, values.lanes_with(!0));
-                    file[exchange.dst.low as usize].blend(&result, &Row::of_mask(mask));
+                    file[exchange.dst.low as usize].blend(&result, mask);
                 }
             }
         }

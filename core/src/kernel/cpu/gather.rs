@@ -4,25 +4,37 @@ use super::{
     machine::{Faulty, Machine, World},
     memory::Region,
     program::Access,
-    registers::{Active, RUNNING, Row, lanes},
-    vector::{CHUNK, chunk},
+    registers::{Active, CHUNKS, RUNNING, Row, lanes},
 };
-use crate::kernel::{WARP_SIZE, Width};
+use crate::kernel::{WARP_SIZE, Width, math::lanes::CHUNK};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use fearless_simd::{prelude::*, u32x8};
 
-const CHUNKS: usize = WARP_SIZE / CHUNK;
 const ALL_RUNNING: &Row = &Row::splat(!0);
 const RAMP: [u32; CHUNK] = [0, 1, 2, 3, 4, 5, 6, 7];
 
-trait Word {
+trait Word: Sized {
     fn read(&self) -> u32;
+
+    #[inline(always)]
+    fn read_run<S: Simd>(simd: S, words: &[Self]) -> u32x8<S> {
+        u32x8::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| words[lane].read(),
+        )
+    }
 }
 
 impl Word for u32 {
     #[inline(always)]
     fn read(&self) -> u32 {
         *self
+    }
+
+    #[inline(always)]
+    fn read_run<S: Simd>(simd: S, words: &[Self]) -> u32x8<S> {
+        u32x8::from_slice(simd, words)
     }
 }
 
@@ -50,7 +62,7 @@ fn locate<S: Simd>(simd: S, world: World, access: &Access, file: &[Row], mask: u
         None => {
             let segments = &file[access.segment as usize];
             for index in 0..CHUNKS {
-                wrong |= (chunk(simd, segments, index) ^ segments.0[first]) & chunk(simd, running, index);
+                wrong |= (segments.chunk(simd, index) ^ segments.0[first]) & running.chunk(simd, index);
             }
             segments.0[first]
         }
@@ -60,9 +72,9 @@ fn locate<S: Simd>(simd: S, world: World, access: &Access, file: &[Row], mask: u
     let row = &file[access.offset as usize];
     let (mut offsets, mut highest) = ([wrong; CHUNKS], u32x8::splat(simd, last));
     for (index, out) in offsets.iter_mut().enumerate() {
-        let mut offset = chunk(simd, row, index);
+        let mut offset = row.chunk(simd, index);
         if mask != !0 {
-            offset = (offset ^ row.0[first]) & chunk(simd, running, index) ^ row.0[first];
+            offset = (offset ^ row.0[first]) & running.chunk(simd, index) ^ row.0[first];
         }
         *out = offset + access.displacement;
         (wrong, highest) = (wrong | *out & (access.align - 1), highest.max(*out));
@@ -82,38 +94,22 @@ impl<S: Simd> Located<S> {
         }
     }
 
-    #[inline(always)]
-    fn gather(&self, simd: S, words: &[impl Word], stride: usize) -> Row {
-        let mut row = Row::default();
-        for (index, out) in row.0.as_chunks_mut::<CHUNK>().0.iter_mut().enumerate() {
-            let indices = self.indices(simd, index, stride);
-            let first = indices[0];
-            if are_adjacent(simd, indices) {
-                out.iter_mut().zip(&words[first as usize..][..CHUNK]).for_each(|(out, word)| *out = word.read());
-            } else if indices.simd_eq(first).all_true() {
-                *out = [words[first as usize].read(); CHUNK];
-            } else {
-                out.iter_mut().zip(*indices).for_each(|(out, index)| *out = words[index as usize].read());
-            }
-        }
-        row
-    }
-
     /// Loads the value from memory whose words for one lane are `stride` apart.
     #[inline(always)]
     fn load(&self, simd: S, words: &[impl Word], stride: usize, access: &Access, file: &mut [Row], mask: u32) {
-        let mut low = self.gather(simd, words, stride);
-        match access.width {
-            Width::B8 | Width::B16 => {
-                let keep = (1 << (8 * access.width.bytes())) - 1;
-                for (out, offsets) in low.0.as_chunks_mut::<CHUNK>().0.iter_mut().zip(self.offsets) {
-                    (u32x8::from_slice(simd, out) >> ((offsets & 3) << 3) & keep).store_slice(out);
-                }
+        let data = access.data;
+        for index in 0..CHUNKS {
+            let mut low = gather(words, self.indices(simd, index, stride));
+            if access.width.bytes() < 4 {
+                low = low >> ((self.offsets[index] & 3) << 3) & ((1 << (8 * access.width.bytes())) - 1);
             }
-            Width::B32 => {}
-            Width::B64 => access.data.write(access.data.high, file, mask, self.gather(simd, &words[stride..], stride)),
+            data.write(data.low, file, mask, index, low);
         }
-        access.data.write(access.data.low, file, mask, low);
+        if access.width == Width::B64 {
+            for index in 0..CHUNKS {
+                data.write(data.high, file, mask, index, gather(&words[stride..], self.indices(simd, index, stride)));
+            }
+        }
     }
 
     #[inline(always)]
@@ -126,6 +122,22 @@ impl<S: Simd> Located<S> {
                 lanes(mask).for_each(|lane| put(indices[lane % CHUNK] as usize, &[values[lane % CHUNK]]));
             }
         }
+    }
+}
+
+#[inline(always)]
+fn gather<S: Simd>(words: &[impl Word], indices: u32x8<S>) -> u32x8<S> {
+    let (simd, first) = (indices.simd, indices[0]);
+    if are_adjacent(simd, indices) {
+        Word::read_run(simd, &words[first as usize..][..CHUNK])
+    } else if indices.simd_eq(first).all_true() {
+        u32x8::splat(simd, words[first as usize].read())
+    } else {
+        u32x8::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| words[indices[lane] as usize].read(),
+        )
     }
 }
 

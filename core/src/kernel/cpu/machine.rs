@@ -6,10 +6,13 @@ use super::{
     program::{Program, Step},
     registers::{Active, Masks, RESERVED_ROWS, Registers, Row, lanes},
     schedule::{Edge, Schedule, is_empty},
-    vector::{true_lanes, with_simd},
     watch::Watch,
 };
-use crate::kernel::{Builtin, Fault, FaultKind, Invocation, WARP_SIZE, wording};
+use crate::kernel::{
+    Builtin, Fault, FaultKind, Invocation, WARP_SIZE,
+    math::lanes::{level, with_baseline, with_simd},
+    wording,
+};
 use alloc::{boxed::Box, string::String};
 use core::{
     ops::Range,
@@ -78,6 +81,8 @@ pub struct Machine {
     pub work: u64,
     /// The value of `work` at which the batch is out of fuel.
     work_limit: u64,
+    /// The condition of the latest branch.
+    truth: Masks,
 }
 
 impl Machine {
@@ -112,6 +117,7 @@ impl Machine {
             first_group: 0,
             work: 0,
             work_limit: 0,
+            truth: Masks::default(),
         }
     }
 
@@ -134,18 +140,18 @@ impl Machine {
                 self.schedule.live[first_warp + warp] = !0 >> (WARP_SIZE - lanes);
             }
         }
-        self.registers.activate(&self.schedule.live[..program.batch_warps()]);
+        with_baseline!(simd => self.registers.activate(simd, &self.schedule.live[..program.batch_warps()]));
     }
 
     /// Runs until [`work`](Self::work) has reached `until`, or something else ends it.
     pub fn run(&mut self, world: World, until: u64) -> Faulty<Pause> {
-        with_simd!(world.program.level, simd => simd.vectorize(#[inline(always)] || self.run_with(simd, world, until)))
+        with_simd!(level(), simd => simd.vectorize(#[inline(always)] || self.run_with(simd, world, until)))
     }
 
     #[inline(always)]
     fn run_with<S: Simd>(&mut self, simd: S, world: World, until: u64) -> Faulty<Pause> {
         let program = world.program;
-        while !self.registers.active.is_empty() {
+        loop {
             if self.work >= self.work_limit {
                 let message = wording::OUT_OF_FUEL.into();
                 return Err(self.fault(program, FaultKind::OutOfFuel, self.registers.active[0].first(), message));
@@ -180,7 +186,7 @@ impl Machine {
                     return Ok(Pause::Source);
                 }
                 Step::Jump(edge) => Some(*edge),
-                Step::Branch(condition, edges) => self.branch(simd, program, *condition, edges),
+                Step::Branch(condition, edges) => Some(self.branch(simd, program, *condition, edges)),
                 _ => self.leave(program, end).map(|()| None)?,
             };
             if together.is_some_and(|edge| self.follow(program, edge)) {
@@ -189,33 +195,41 @@ impl Machine {
             if self.schedule.ready.0.is_empty() {
                 self.wake(program)?;
             }
-            let (edge, masks) = self.schedule.ready.0.pop().unwrap_or((Edge::forward(0), Masks::default()));
+            let Some((edge, masks)) = self.schedule.ready.0.last() else { break };
             self.pc = edge.pc as usize;
-            self.registers.activate(&masks[..program.batch_warps()]);
+            self.registers.activate(simd, &masks[..program.batch_warps()]);
+            self.schedule.ready.0.pop();
         }
         Ok(Pause::Done)
     }
 
-    /// Gives the edge if all the running lanes take the same one. Otherwise it sends them on their ways.
+    /// Gives the edge that the running lanes take, once those for a later one have been queued.
     #[inline(always)]
-    fn branch<S: Simd>(&mut self, simd: S, program: &Program, condition: u32, edges: &[Edge; 2]) -> Option<Edge> {
-        let (mut taken, mut any_taken, mut any_left) = (Masks::default(), 0, 0);
+    fn branch<S: Simd>(&mut self, simd: S, program: &Program, condition: u32, edges: &[Edge; 2]) -> Edge {
+        let (mut any_taken, mut any_left) = (0, 0);
         self.registers.for_each_active(
             #[inline(always)]
             |file, Active { warp, mask }| {
-                let truth = true_lanes(simd, &file[condition as usize]);
-                taken[warp] = mask & truth;
+                let truth = file[condition as usize].true_lanes(simd);
+                self.truth[warp] = truth;
                 (any_taken, any_left) = (any_taken | mask & truth, any_left | mask & !truth);
             },
         );
         if any_taken == 0 || any_left == 0 {
-            return Some(edges[usize::from(any_taken == 0)]);
+            return edges[usize::from(any_taken == 0)];
         }
-        let mut left = self.registers.masks();
-        left.iter_mut().zip(&taken).for_each(|(left, taken)| *left ^= taken);
-        self.schedule.send(edges[0], &taken, program.patience);
-        self.schedule.send(edges[1], &left, program.patience);
-        None
+        // The lanes that would run next in any case stay where they are.
+        let later = usize::from(edges[1].rank > edges[0].rank);
+        let (leaving, flip) = (self.schedule.taking(edges[later], program.patience), (later as u32).wrapping_neg());
+        self.registers.narrow(
+            simd,
+            #[inline(always)]
+            |Active { warp, mask }| {
+                leaving[warp] |= mask & (self.truth[warp] ^ flip);
+                mask & !(self.truth[warp] ^ flip)
+            },
+        );
+        edges[1 - later]
     }
 
     /// Takes all the running lanes along an edge. If others must run first, it queues them and returns false.
@@ -223,9 +237,9 @@ impl Machine {
     fn follow(&mut self, program: &Program, edge: Edge) -> bool {
         let schedule = &mut self.schedule;
         if schedule.must_rest(edge, program.patience) {
-            schedule.resting.add(edge, &self.registers.masks());
+            schedule.resting.add_active(edge, &self.registers.active);
         } else if schedule.ready.0.last().is_some_and(|(next, _)| next.rank <= edge.rank) {
-            schedule.ready.add(edge, &self.registers.masks());
+            schedule.ready.add_active(edge, &self.registers.active);
         } else {
             self.pc = edge.pc as usize;
             return true;
@@ -237,7 +251,7 @@ impl Machine {
     fn leave(&mut self, program: &Program, step: &Step) -> Faulty {
         let here = Edge::forward(self.pc as u32);
         match step {
-            Step::Barrier => self.schedule.at_barrier.add(here, &self.registers.masks()),
+            Step::Barrier => self.schedule.at_barrier.add_active(here, &self.registers.active),
             Step::Exchange(exchange) => self.wait_at_exchange(program, exchange),
             Step::Switch(row, table) => self.switch(program, *row, &table.0, table.1),
             Step::Trap(message) => {
@@ -256,8 +270,7 @@ impl Machine {
                 let case = cases.binary_search_by_key(&values.0[lane], |&(value, _)| value);
                 let edge = case.map_or(default, |index| cases[index].1);
                 let alike = values.lanes_with(values.0[lane]) & mask;
-                let rests = schedule.must_rest(edge, program.patience);
-                if rests { &mut schedule.resting } else { &mut schedule.ready }.at(edge)[warp] |= alike;
+                schedule.taking(edge, program.patience)[warp] |= alike;
                 mask ^= alike;
             }
         });

@@ -2,7 +2,7 @@
 
 use super::{
     Checks,
-    registers::{Row, Slot},
+    registers::{Row, Slot, ZEROS},
     schedule::Edge,
     slots::Slots,
     vector::{self, Routine},
@@ -13,7 +13,6 @@ use crate::{
     source::Span,
 };
 use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
-use fearless_simd::Level;
 
 /// Small workgroups run side by side until they fill this many warps, which share the cost of each step.
 const BATCH_WARPS: usize = 8;
@@ -90,7 +89,7 @@ pub struct Program {
     pub slots: Slots,
     /// The first of three rows where lanes that wait at an exchange leave its operands.
     pub exchange_rows: usize,
-    pub level: Level,
+
     /// The launch, without its buffers.
     pub launch: Launch,
     pub bad_access: BadAccess,
@@ -114,7 +113,7 @@ impl Program {
             functions: Vec::new(),
             symbols: watched.then(|| Symbols::new(kernel)),
             slots,
-            level: vector::level(),
+
             bad_access: kernel.bad_access,
             shared_bytes: kernel.shared_bytes + launch.shared_bytes,
             local_bytes: kernel.local_bytes,
@@ -228,13 +227,26 @@ impl Program {
         Some(match inst {
             Inst::Source(_) => watched.then_some(Step::Source)?,
             Inst::Compute { dst, op, rounding, args } => {
+                let rows @ [a, b, _] = args.map(|arg| slots.read(arg));
+                let moved = match op {
+                    Op::Copy => Some([a.low, a.high]),
+                    Op::Low => Some([a.low, ZEROS]),
+                    Op::High => Some([a.high, ZEROS]),
+                    Op::Pack => Some([a.low, b.low]),
+                    _ => None,
+                };
+                if moved.is_some_and(|rows| slots.share(index, dst, rows)) {
+                    return None;
+                }
                 let operation = Operation { op, rounding, from: args[0].ty(), to: dst.ty() };
-                let rows = args.map(|arg| slots.read(arg));
-                Step::Compute(vector::routine(self.level, operation, slots.write(index, dst), rows, args[1].bits()))
+                Step::Compute(vector::routine(operation, slots.write(index, dst), rows, args[1].bits()))
             }
             Inst::Builtin { dst, builtin } => {
-                let (copy, rows) = (Operation::plain(Op::Copy, Type::B32), [slots.builtin(builtin); 3]);
-                Step::Compute(vector::routine(self.level, copy, slots.write(index, dst), rows, None))
+                let (copy, source) = (Operation::plain(Op::Copy, Type::B32), slots.builtin(builtin));
+                if slots.share(index, dst, [source.low, ZEROS]) {
+                    return None;
+                }
+                Step::Compute(vector::routine(copy, slots.write(index, dst), [source; 3], None))
             }
             Inst::Load { dst, width, address } => {
                 let access = access(slots, width, address);
@@ -264,22 +276,13 @@ impl Program {
 
 /// For each block that starts a loop: the loop's last block, and whether it reads memory that others can write.
 fn find_loops(kernel: &Kernel) -> Vec<(usize, bool)> {
-    let mut loops = vec![(0, false); kernel.blocks.len()];
-    // The loops and lone blocks that follow the current block, nearest last.
-    let mut later: Vec<usize> = Vec::new();
-    for (index, block) in kernel.blocks.iter().enumerate().rev() {
-        for to in block.end.successors().map(BlockId::index).filter(|&to| to <= index) {
-            loops[to].0 = loops[to].0.max(index);
+    let polls = |inst: &Inst| matches!(inst, Inst::Load { address, .. } | Inst::Atomic { address, .. } if address.space != Space::Local);
+    let (mut loops, mut next_polling) = (vec![(0, false); kernel.blocks.len()], usize::MAX);
+    for (index, last) in kernel.loop_ends().into_iter().enumerate().rev() {
+        if kernel.blocks[index].insts.iter().any(polls) {
+            next_polling = index;
         }
-        let mut last = loops[index].0.max(index);
-        let mut polls = block.insts.iter().any(|inst| {
-            matches!(inst, Inst::Load { address, .. } | Inst::Atomic { address, .. } if address.space != Space::Local)
-        });
-        while let Some(inner) = later.pop_if(|inner| *inner <= last) {
-            (last, polls) = (last.max(loops[inner].0), polls || loops[inner].1);
-        }
-        loops[index] = (last, polls);
-        later.push(index);
+        loops[index] = last.map_or((index, false), |last| (last, next_polling <= last));
     }
     loops
 }

@@ -100,7 +100,7 @@ impl Races {
     pub fn exchange(&mut self, warp: usize, mask: u32, members: &Row) {
         let now = Row::splat(self.order.tick());
         for lane in lanes(mask) {
-            self.order.exchanges[warp * WARP_SIZE + lane].blend(&now, &Row::of_mask(members.0[lane]));
+            self.order.exchanges[warp * WARP_SIZE + lane].blend(&now, members.0[lane]);
         }
     }
 

@@ -1,10 +1,18 @@
 //! The registers of a batch of warps, as rows of 32 lanes, and which lanes are running.
 
-use crate::kernel::{WARP_SIZE, limits::MAX_GROUP_SIZE, math::join};
+use crate::kernel::{
+    WARP_SIZE,
+    limits::MAX_GROUP_SIZE,
+    math::{join, lanes::CHUNK},
+};
 use alloc::{vec, vec::Vec};
+use fearless_simd::{i32x8, prelude::*, u32x8};
 
 /// The most warps that run side by side.
 pub const MAX_WARPS: usize = MAX_GROUP_SIZE as usize / WARP_SIZE;
+
+/// The vectors in a row.
+pub const CHUNKS: usize = WARP_SIZE / CHUNK;
 
 /// A bit for each lane of each warp.
 pub type Masks = [u32; MAX_WARPS];
@@ -19,22 +27,25 @@ impl Row {
         Self([word; WARP_SIZE])
     }
 
-    /// All ones in the lanes of `mask`.
     #[inline(always)]
-    pub fn of_mask(mask: u32) -> Self {
-        const BITS: Row = {
-            let (mut bits, mut lane) = (Row::splat(0), 0);
-            while lane < WARP_SIZE {
-                bits.0[lane] = 1 << lane;
-                lane += 1;
-            }
-            bits
-        };
-        let mut row = BITS;
-        for word in &mut row.0 {
-            *word = if mask & *word == 0 { 0 } else { !0 };
+    pub fn chunk<S: Simd>(&self, simd: S, index: usize) -> u32x8<S> {
+        u32x8::load_array_ref(simd, &self.0.as_chunks().0[index])
+    }
+
+    #[inline(always)]
+    pub fn set_chunk<S: Simd>(&mut self, index: usize, words: u32x8<S>) {
+        words.store_array(&mut self.0.as_chunks_mut().0[index]);
+    }
+
+    /// The lanes of a `Bool` row that are true.
+    #[inline(always)]
+    pub fn true_lanes<S: Simd>(&self, simd: S) -> u32 {
+        let mut mask = 0;
+        for index in 0..CHUNKS {
+            let signs: i32x8<S> = self.chunk(simd, index).bitcast();
+            mask |= (signs.simd_lt(0).to_bitmask() as u32) << (index * CHUNK);
         }
-        row
+        mask
     }
 
     /// The lanes that hold `word`.
@@ -43,12 +54,9 @@ impl Row {
         self.0.iter().enumerate().fold(0, |mask, (lane, &other)| mask | u32::from(other == word) << lane)
     }
 
-    /// Takes `new` where `mask` is all ones.
-    #[inline(always)]
-    pub fn blend(&mut self, new: &Self, mask: &Self) {
-        for lane in 0..WARP_SIZE {
-            self.0[lane] ^= (self.0[lane] ^ new.0[lane]) & mask.0[lane];
-        }
+    /// Takes the lanes of `mask` from `new`.
+    pub fn blend(&mut self, new: &Self, mask: u32) {
+        lanes(mask).for_each(|lane| self.0[lane] = new.0[lane]);
     }
 }
 
@@ -93,15 +101,14 @@ impl Slot {
         }
     }
 
-    /// Writes one of the slot's two rows for the running lanes of a warp.
+    /// Writes a chunk of one of the slot's two rows, for the running lanes of a warp.
     #[inline(always)]
-    pub fn write(self, row: u32, file: &mut [Row], mask: u32, mut new: Row) {
+    pub fn write<S: Simd>(self, row: u32, file: &mut [Row], mask: u32, index: usize, mut new: u32x8<S>) {
         if self.kept && mask != !0 {
-            let mut merged = file[row as usize];
-            merged.blend(&new, &file[RUNNING]);
-            new = merged;
+            let running = file[RUNNING].chunk(new.simd, index);
+            new = new & running | file[row as usize].chunk(new.simd, index) & !running;
         }
-        file[row as usize] = new;
+        file[row as usize].set_chunk(index, new);
     }
 }
 
@@ -147,21 +154,40 @@ impl Registers {
 
     /// Makes these the running lanes.
     #[inline(always)]
-    pub fn activate(&mut self, masks: &[u32]) {
+    pub fn activate<S: Simd>(&mut self, simd: S, masks: &[u32]) {
         self.active.clear();
         for (warp, &mask) in masks.iter().enumerate().filter(|&(_, &mask)| mask != 0) {
             self.active.push(Active { warp, mask });
-            if mask != !0 {
-                self.file_mut(warp)[RUNNING] = Row::of_mask(mask);
-            }
+            self.show_running(simd, Active { warp, mask });
         }
     }
 
-    /// The running lanes.
+    /// Keeps only some of the running lanes of each warp.
     #[inline(always)]
-    pub fn masks(&self) -> Masks {
-        let mut masks = Masks::default();
-        self.active.iter().for_each(|active| masks[active.warp] = active.mask);
-        masks
+    pub fn narrow<S: Simd>(&mut self, simd: S, mut staying: impl FnMut(Active) -> u32) {
+        let mut kept = 0;
+        for index in 0..self.active.len() {
+            let old = self.active[index];
+            let new = Active { mask: staying(old), ..old };
+            if new.mask != 0 {
+                if new.mask != old.mask {
+                    self.show_running(simd, new);
+                }
+                (self.active[kept], kept) = (new, kept + 1);
+            }
+        }
+        self.active.truncate(kept);
+    }
+
+    #[inline(always)]
+    fn show_running<S: Simd>(&mut self, simd: S, Active { warp, mask }: Active) {
+        if mask != !0 {
+            let (running, bits) =
+                (&mut self.file_mut(warp)[RUNNING], u32x8::load_array(simd, [1, 2, 4, 8, 16, 32, 64, 128]));
+            for index in 0..CHUNKS {
+                let bits = bits << (index * CHUNK) as u32;
+                running.set_chunk::<S>(index, (bits & mask).simd_eq(bits).to_vector().bitcast());
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Where the lanes that are not running will carry on.
 
-use super::registers::Masks;
+use super::registers::{Active, Masks};
 use alloc::vec::Vec;
 
 /// A way to a step. Of all the lanes that can run, those on the edge of lowest rank go first.
@@ -41,6 +41,12 @@ impl Queue {
     #[inline(always)]
     pub fn add(&mut self, edge: Edge, masks: &Masks) {
         self.at(edge).iter_mut().zip(masks).for_each(|(lanes, more)| *lanes |= more);
+    }
+
+    #[inline(always)]
+    pub fn add_active(&mut self, edge: Edge, active: &[Active]) {
+        let masks = self.at(edge);
+        active.iter().for_each(|active| masks[active.warp] |= active.mask);
     }
 
     /// All of one warp's lanes that are here.
@@ -95,9 +101,9 @@ impl Schedule {
         self.spins == 0
     }
 
-    /// Sends lanes along an edge, to run when their turn comes.
+    /// The lanes that take an edge and run when their turn comes, to add to.
     #[inline(always)]
-    pub fn send(&mut self, edge: Edge, masks: &Masks, patience: u32) {
-        if self.must_rest(edge, patience) { &mut self.resting } else { &mut self.ready }.add(edge, masks);
+    pub fn taking(&mut self, edge: Edge, patience: u32) -> &mut Masks {
+        if self.must_rest(edge, patience) { &mut self.resting } else { &mut self.ready }.at(edge)
     }
 }

@@ -16,6 +16,8 @@ fn waits(inst: &Inst) -> bool {
 pub struct Slots {
     of_register: Vec<Slot>,
     free: Vec<u32>,
+    /// How many temporaries use each borrowed row.
+    users: HashMap<u32, u32>,
     live: Vec<bool>,
     /// For the current block, last first: a position, and a temporary that is not needed after it.
     deaths: Vec<(usize, Reg)>,
@@ -47,10 +49,10 @@ impl Slots {
                 kept[reg.index()] |= written_in[reg.index()] != stretch;
             }
         }
-        let (of_register, free, deaths, builtins) = Default::default();
+        let (of_register, free, users, deaths, builtins) = Default::default();
         let (live, constants) = (vec![false; count], HashMap::from([(0, ZEROS)]));
         let mut slots =
-            Self { of_register, free, live, deaths, rows: RESERVED_ROWS, kept_rows: 0, constants, builtins };
+            Self { of_register, free, users, live, deaths, rows: RESERVED_ROWS, kept_rows: 0, constants, builtins };
         for (&ty, kept) in kernel.registers.iter().zip(kept) {
             let slot = if kept { Slot { kept, ..slots.take(ty) } } else { Slot::default() };
             slots.of_register.push(slot);
@@ -100,9 +102,22 @@ impl Slots {
     pub fn write(&mut self, index: usize, dst: Reg) -> Slot {
         self.release_through(2 * index);
         if !self.of_register[dst.index()].kept {
-            self.of_register[dst.index()] = self.take(dst.ty());
+            let slot = self.take(dst.ty());
+            self.users.extend([slot.low, slot.high].into_iter().filter(|&row| row != ZEROS).map(|row| (row, 1)));
+            self.of_register[dst.index()] = slot;
         }
         self.of_register[dst.index()]
+    }
+
+    /// Does a move by letting a temporary use rows that cannot change while it lives. Says whether that was possible.
+    pub fn share(&mut self, index: usize, dst: Reg, rows @ [low, high]: [u32; 2]) -> bool {
+        if self.of(dst).kept || rows.iter().any(|row| (RESERVED_ROWS..self.kept_rows).contains(row)) {
+            return false;
+        }
+        rows.iter().for_each(|row| self.users.get_mut(row).into_iter().for_each(|users| *users += 1));
+        self.release_through(2 * index);
+        self.of_register[dst.index()] = Slot { low, high, kept: false };
+        true
     }
 
     /// Ends the block.
@@ -119,7 +134,12 @@ impl Slots {
     fn release_through(&mut self, position: usize) {
         while let Some((_, reg)) = self.deaths.pop_if(|death| death.0 <= position) {
             let Slot { low, high, .. } = self.of_register[reg.index()];
-            self.free.extend([high, low].into_iter().filter(|&row| row != ZEROS));
+            for row in [high, low] {
+                if let Some(users) = self.users.get_mut(&row) {
+                    *users -= 1;
+                    self.free.extend((*users == 0).then_some(row));
+                }
+            }
         }
     }
 

@@ -41,7 +41,7 @@ pub struct Symbols {
     /// For each register, whether it was last given a float, and if so whether a double.
     floats: Vec<Option<bool>>,
     pub hidden_shared: Vec<core::ops::Range<u32>>,
-    may_exit_before_barrier: bool,
+    barrier_rule: BarrierRule,
 }
 
 impl Symbols {
@@ -59,7 +59,7 @@ impl Symbols {
             of_register,
             of_local_word,
             hidden_shared: kernel.hidden_shared.clone(),
-            may_exit_before_barrier: kernel.may_exit_before_barrier,
+            barrier_rule: kernel.barrier_rule,
         }
     }
 
@@ -161,7 +161,7 @@ impl Watch {
 
     fn stamp(&mut self, variable: u32, warp: usize, mask: u32) {
         let now = Row::splat(self.time.clamp(1, u32::MAX.into()) as u32);
-        self.stamps[variable as usize * self.warps + warp].blend(&now, &Row::of_mask(mask));
+        self.stamps[variable as usize * self.warps + warp].blend(&now, mask);
     }
 }
 
@@ -244,7 +244,12 @@ impl Machine {
         let other = places
             .get(1)
             .map(|(edge, masks)| (program.spans[edge.pc as usize], self.invocation(program, first(masks))));
-        if other.is_some() || (u64::from(here) < all && !symbols.may_exit_before_barrier) {
+        let is_wrong = match symbols.barrier_rule {
+            BarrierRule::All => u64::from(here) < all,
+            BarrierRule::Live => other.is_some(),
+            BarrierRule::Any => false,
+        };
+        if is_wrong {
             let rest = if other.is_some() { "others wait at another" } else { "the others have exited" };
             self.pc = edge.pc as usize;
             let message = || format!("only {here} of {all} threads reach this barrier; {rest}");

@@ -58,8 +58,8 @@ pub struct Kernel {
     pub bad_access: BadAccess,
     /// The shared memory that the lowering uses for itself, and that the sanitizer leaves alone.
     pub hidden_shared: Vec<Range<u32>>,
-    /// Whether the language lets some invocations exit while others go on to a barrier.
-    pub may_exit_before_barrier: bool,
+    /// What the sanitizer expects of barriers.
+    pub barrier_rule: BarrierRule,
 }
 
 /// What happens when an access is out of range or misaligned.
@@ -70,6 +70,17 @@ pub enum BadAccess {
     Ignore,
     /// The launch ends with a fault.
     Fault,
+}
+
+/// Which invocations of a workgroup a language wants at the same barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BarrierRule {
+    /// All of them.
+    All,
+    /// Those that have not exited.
+    Live,
+    /// None: they may wait at different barriers.
+    Any,
 }
 
 /// A register or memory cell as the source names it.

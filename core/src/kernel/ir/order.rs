@@ -1,6 +1,6 @@
 //! Orders blocks so that running the earliest first brings lanes together again.
 
-use super::{Block, BlockId};
+use super::{Block, BlockId, Kernel};
 use alloc::{vec, vec::Vec};
 
 const NONE: usize = usize::MAX;
@@ -18,6 +18,24 @@ pub(in crate::kernel) fn in_running_order(blocks: Vec<Block>) -> Vec<Block> {
     let mut sorted: Vec<Block> = order.iter().filter_map(|&old| blocks[old].take()).collect();
     sorted.iter_mut().for_each(|block| block.end.retarget(|old| new_id[old.index()]));
     sorted
+}
+
+impl Kernel {
+    /// For each block that an edge leads back to, the last block of its loop, inner loops included.
+    pub(in crate::kernel) fn loop_ends(&self) -> Vec<Option<usize>> {
+        let mut ends = vec![None; self.blocks.len()];
+        for (index, block) in self.blocks.iter().enumerate().rev() {
+            for header in block.end.successors().map(BlockId::index).filter(|&to| to <= index) {
+                ends[header].get_or_insert(index);
+            }
+            let mut reached = index;
+            while ends[index].is_some_and(|end| reached < end) {
+                reached = ends[reached + 1].unwrap_or(reached + 1);
+                ends[index] = ends[index].max(Some(reached));
+            }
+        }
+        ends
+    }
 }
 
 /// A depth-first search from block 0.

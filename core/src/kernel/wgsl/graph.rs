@@ -93,7 +93,7 @@ impl Node<'_> {
 fn pauses(kernel: &Kernel) -> Vec<Vec<usize>> {
     let mut pauses = vec![Vec::new(); kernel.blocks.len()];
     let mut next_in_step = usize::MAX;
-    for (header, end) in loop_ends(kernel).into_iter().enumerate().rev() {
+    for (header, end) in kernel.loop_ends().into_iter().enumerate().rev() {
         if kernel.blocks[header].insts.iter().any(|inst| matches!(inst, Inst::Warp { members: None, .. })) {
             next_in_step = header;
         }
@@ -111,20 +111,4 @@ fn edges(end: &Terminator, node: impl Fn(BlockId) -> usize) -> Edges {
         Terminator::Switch { .. } => Edges::Many(end.successors().map(node).collect()),
         Terminator::Exit | Terminator::Trap(_) => Edges::None,
     }
-}
-
-/// For each block that an edge leads back to, the last block of its loop, inner loops included.
-fn loop_ends(kernel: &Kernel) -> Vec<Option<usize>> {
-    let mut ends = vec![None; kernel.blocks.len()];
-    for (index, block) in kernel.blocks.iter().enumerate().rev() {
-        for header in block.end.successors().map(BlockId::index).filter(|&to| to <= index) {
-            ends[header].get_or_insert(index);
-        }
-        let mut reached = index;
-        while ends[index].is_some_and(|end| reached < end) {
-            reached = ends[reached + 1].unwrap_or(reached + 1);
-            ends[index] = ends[index].max(Some(reached));
-        }
-    }
-    ends
 }
