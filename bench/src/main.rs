@@ -5,10 +5,15 @@
 
 mod harness;
 
+#[cfg(feature = "tgsi")]
+mod tgsi;
+
 #[cfg(feature = "vfabi")]
 mod vfabi;
 
 const BENCHMARKS: &[(&str, fn())] = &[
+    #[cfg(feature = "tgsi")]
+    ("tgsi", tgsi::run),
     #[cfg(feature = "vfabi")]
     ("vfabi", vfabi::run),
 ];

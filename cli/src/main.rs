@@ -3,6 +3,7 @@
 // A build with few features leaves some of the shared plumbing unused.
 #![cfg_attr(not(feature = "default"), allow(dead_code))]
 
+mod draw;
 mod failure;
 mod input;
 mod output;

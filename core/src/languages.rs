@@ -71,6 +71,8 @@ type Resemblance = fn(&str) -> u32;
 const RESEMBLANCES: &[(LanguageId, Resemblance)] = &[
     #[cfg(feature = "tablegen")]
     (LanguageId::Tablegen, crate::tablegen::resemblance),
+    #[cfg(feature = "tgsi")]
+    (LanguageId::Tgsi, crate::tgsi::resemblance),
     #[cfg(feature = "vfabi")]
     (LanguageId::Vfabi, crate::vfabi::resemblance),
 ];

@@ -206,6 +206,12 @@ impl Diagnostics {
         self.kept.iter_mut()
     }
 
+    /// Makes every error a warning.
+    pub fn downgrade_errors(&mut self) {
+        self.kept.iter_mut().for_each(|diagnostic| diagnostic.severity = diagnostic.severity.min(Severity::Warning));
+        self.errors = 0;
+    }
+
     /// Orders the problems by file and place.
     pub fn sort(&mut self) {
         self.kept.sort_by_key(|diagnostic| (diagnostic.file, diagnostic.span.start));

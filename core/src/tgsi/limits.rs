@@ -8,3 +8,12 @@ pub const MAX_TEXEL_OFFSETS: u8 = 4;
 
 /// Printing indents no further than this many blocks, so that its size stays linear.
 pub const MAX_INDENT: i32 = 100;
+
+/// The most shaders that the page's picker lists at once.
+pub const MAX_LISTED_SHADERS: usize = 500;
+
+/// The most rows in the view of what changes between two dialects.
+pub const MAX_COMPARED_WORDS: usize = 300;
+
+/// The longest token stream whose problem list offers to turn it into text.
+pub const MAX_WORDS_IN_FIX: usize = 1 << 14;

@@ -10,18 +10,26 @@
 //! assert_eq!(tgsi::print(&decoded, Precision::Exact), "VERT\n  0: MOV OUT[0], -IN[0]\n  1: END\n");
 //! ```
 
-#![allow(dead_code)]
-
+mod check;
+mod document;
+pub mod export;
 mod isa;
 mod limits;
 mod parse;
+mod paste;
 mod print;
 mod shader;
 mod tokens;
 
+pub use check::check;
+pub use document::LANGUAGE;
 pub use isa::*;
 pub use limits::*;
 pub use parse::parse;
+pub use paste::{Found, find, import, load, resemblance};
 pub use print::{Precision, print};
 pub use shader::*;
 pub use tokens::{decode, encode};
+
+#[cfg(test)]
+mod tests;

@@ -37,6 +37,19 @@ pub fn print(shader: &Shader, precision: Precision) -> String {
     printer.finish()
 }
 
+/// One statement, without an instruction's number. An immediate has the given one.
+pub(super) fn statement_text(shader: &Shader, index: usize, immediate_number: usize) -> String {
+    let mut printer = Printer { out: Vec::new(), shader, precision: Precision::Exact };
+    printer.statement(&shader.statements[index], immediate_number as u64);
+    printer.finish()
+}
+
+pub(super) fn operand_text(shader: &Shader, operand: &Operand) -> String {
+    let mut printer = Printer { out: Vec::new(), shader, precision: Precision::Exact };
+    printer.operand(operand);
+    printer.finish()
+}
+
 const COMPONENTS: [u8; 4] = *b"xyzw";
 
 struct Printer<'a> {

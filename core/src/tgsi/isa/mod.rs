@@ -26,7 +26,7 @@ impl PropertyName {
             Self::GsInputPrimitive | Self::GsOutputPrimitive => Primitive::ENTRIES,
             Self::FsCoordOrigin => Origin::ENTRIES,
             Self::FsCoordPixelCenter => PixelCenter::ENTRIES,
-            Self::NextShader => Stage::ENTRIES,
+            Self::NextShader => names::NextStage::ENTRIES,
             _ => &[],
         }
     }

@@ -235,3 +235,16 @@ vocabulary! {
     Private "PRIVATE" [2, NO, 2] "Memory of one invocation."
     Input "INPUT" [3, NO, 3] "A compute kernel's read-only arguments."
 }
+
+vocabulary! {
+    /// A value of `NEXT_SHADER`, which may also be a stage that TGSI has no shaders for.
+    NextStage "stage":
+    Vertex "VERT" [0, 1, 1] "A vertex shader follows."
+    TessControl "TESS_CTRL" [1, 3, 3] "A tessellation control shader follows."
+    TessEvaluation "TESS_EVAL" [2, 4, 4] "A tessellation evaluation shader follows."
+    Geometry "GEOM" [3, 2, 2] "A geometry shader follows."
+    Fragment "FRAG" [4, 0, 0] "A fragment shader follows."
+    Compute "COMP" [5, 5, 5] "A compute shader follows."
+    Task "TASK" [6, NO, NO] "A task shader follows."
+    Mesh "MESH" [7, NO, NO] "A mesh shader follows."
+}

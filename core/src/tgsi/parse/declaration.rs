@@ -302,7 +302,9 @@ impl Parser<'_> {
         let name: PropertyName = self.name(Role::Property)?;
         let (word, start, values) = (self.word(), self.at, name.values());
         let named = |number| values.iter().find(|value| value.number(dialect) == Some(number));
-        let value = if let Some(value) = values.iter().find(|value| word.is(value.name)) {
+        let value = if let Some(value) =
+            values.iter().find(|value| word.is(value.name) && value.number(dialect).is_some())
+        {
             self.take(word, Role::Value(0));
             value.number(dialect).unwrap_or_default()
         } else if values.is_empty() || self.byte.is_ascii_digit() {

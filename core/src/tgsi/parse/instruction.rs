@@ -27,7 +27,7 @@ fn split_suffixes(word: &[u8]) -> (&[u8], bool, bool) {
 }
 
 /// The opcode of a word, and whether it has `_SAT` and `_PRECISE`.
-pub(super) fn split_mnemonic(word: &[u8]) -> Option<(Opcode, bool, bool)> {
+pub fn split_mnemonic(word: &[u8]) -> Option<(Opcode, bool, bool)> {
     let (stem, saturate, precise) = split_suffixes(word);
     Some((Opcode::from_word(Word::new(stem))?, saturate, precise))
 }

@@ -8,6 +8,7 @@ mod marks;
 mod operand;
 mod scan;
 
+pub(super) use instruction::split_mnemonic;
 pub(super) use marks::{Mark, Role, Slot};
 
 use super::{tokens::layout::Layout, *};
@@ -239,7 +240,7 @@ pub(super) fn starts_statement(line: &str) -> bool {
     let (next, after) = rest.split_at(rest.bytes().take_while(|&byte| is_word_byte(byte)).count());
     let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
     let is_register = !next.is_empty() && after.trim_start().starts_with('[');
-    match instruction::split_mnemonic(word.as_bytes()) {
+    match split_mnemonic(word.as_bytes()) {
         Some((opcode, ..)) if opcode.shape().destinations + opcode.shape().sources > 0 => is_register,
         Some(_) => !next.starts_with(|c: char| c.is_ascii_alphabetic()) || next.eq_ignore_ascii_case("END"),
         None if is("DCL") => is_register,

@@ -6,3 +6,7 @@ pub(super) mod layout;
 
 pub use decode::decode;
 pub use encode::encode;
+pub(super) use {
+    decode::{Token, trace},
+    encode::encode_with,
+};

@@ -1,0 +1,5 @@
+//! The worker for TGSI.
+
+fn main() {
+    opscope_web::analysis::serve(opscope_core::tgsi::LANGUAGE);
+}
