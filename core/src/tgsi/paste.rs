@@ -248,10 +248,10 @@ pub fn resemblance(text: &str) -> u32 {
         start.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| stage_len(word.as_bytes()).is_some());
     let registers = count(&[" TEMP[", " IN[", " OUT[", " CONST[", " IMM[", " SAMP[", " SV[", "].X"]);
     let keywords = count(&["DCL IN[", "DCL OUT[", "DCL TEMP[", "DCL SV[", "FLT32 {", "INT32 {", ": END"]);
-    let mut words = start.split([' ', ',', '\n', '\r']).filter(|word| !word.is_empty());
-    let mut next_hex = || words.next().map(|word| word.trim_start_matches("0X")).filter(|word| word.len() == 8);
-    let is_stream = next_hex().is_some_and(|word| word.ends_with("02"))
-        && next_hex().is_some_and(|word| word.starts_with("0000000"));
+    let words = start.split([' ', ',', '\n', '\r']).map(|word| word.trim_start_matches("0X"));
+    let mut hex = words.filter(|word| word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let is_stream = hex.next().is_some_and(|word| word.ends_with("02"))
+        && hex.next().is_some_and(|word| word.starts_with("0000000"));
     // `0x47415246` and the like: a stage's name packed into a word.
     let is_packed = count(&["47415246", "54524556", "4D4F4547", "504D4F43"]) > 0;
     (15 * u32::from(has_stage) + 20 * registers.min(2) + 30 * keywords + 60 * u32::from(is_stream || is_packed))
