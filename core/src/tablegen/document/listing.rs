@@ -131,7 +131,8 @@ impl Program {
                     None => contains_in_any_case(records.symbols.bytes(name), search),
                     Some((field, wanted)) => {
                         field.and_then(|field| records.shapes[shape].slot(field)).is_some_and(|slot| {
-                            if let (Some(number), Ok(wanted)) = (records.values.as_number(values[slot]), wanted.parse())
+                            if let (Some(number), Ok(wanted)) =
+                                (records.values.as_number(values[slot]), wanted.parse::<i64>())
                             {
                                 return number == wanted;
                             }
