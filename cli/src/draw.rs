@@ -67,7 +67,7 @@ pub fn blocks(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
                     .map(|edge| vec![title(edge.from), "->".into(), title(edge.to), edge.label.clone()])
                     .collect()
             }
-            Block::Form(_) | Block::Button(..) => continue,
+            Block::Form(_) | Block::Button(..) | Block::Buttons(_) | Block::Image(_) | Block::Lines(_) => continue,
         };
         writeln!(out)?;
         columns(out, &lines)?;
