@@ -5,6 +5,8 @@
 
 mod harness;
 
+#[cfg(all(feature = "ptx", feature = "run"))]
+mod ptx_run;
 #[cfg(feature = "tgsi")]
 mod tgsi;
 
@@ -14,6 +16,8 @@ mod vfabi;
 const BENCHMARKS: &[(&str, fn())] = &[
     #[cfg(feature = "tgsi")]
     ("tgsi", tgsi::run),
+    #[cfg(all(feature = "ptx", feature = "run"))]
+    ("ptx-run", ptx_run::run),
     #[cfg(feature = "vfabi")]
     ("vfabi", vfabi::run),
 ];

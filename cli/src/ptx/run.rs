@@ -7,12 +7,13 @@ use crate::{
     run::{RunOptions, job::JobOption},
 };
 use opscope_core::{
-    kernel::{Invocation, Launch},
+    kernel::{Invocation, Launch, wgsl},
     ptx::{
         self,
         run::{JobResult, Program, find_kernel, job_kernel},
         syntax::{FunctionId, Module},
     },
+    source::Diagnostics,
 };
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,13 @@ pub enum Command {
         job: JobOption,
         #[command(flatten)]
         options: RunOptions,
+        /// The PTX file, or - for standard input
+        file: PathBuf,
+    },
+    /// Print the WGSL that runs a kernel on a GPU; the job gives the kernel and the size of a block
+    Wgsl {
+        #[command(flatten)]
+        job: JobOption,
         /// The PTX file, or - for standard input
         file: PathBuf,
     },
@@ -46,6 +54,13 @@ impl Command {
                 let buffers = options.launch(&source, &program.kernel, launch, &Invocation::to_string)?;
                 output::json(&JobResult::new(&positions, &buffers))
             }
+            Self::Wgsl { job, file } => {
+                let (source, module) = read(&file)?;
+                let (program, launch, _) = prepare(&source, &module, &job)?;
+                let written = wgsl::write(&program.kernel, &wgsl::Target::of(&launch), Some(&source.text));
+                let text = written.or_else(|refusal| refuse(&source, &refusal.into()))?.text;
+                output::write(None, |out| out.write_all(text.as_bytes()))
+            }
             Self::Job { kernel, file } => {
                 let (source, module) = read(&file)?;
                 let kernel = find_kernel(kernel.as_deref(), &source.text, &module).map_err(Failure::Input)?;
@@ -58,14 +73,17 @@ impl Command {
 
 fn read(file: &Path) -> Outcome<(Source, Module)> {
     let source = Source::read(file)?;
-    let parsed = ptx::parse(&source.text);
+    let parsed = ptx::check(&source.text);
     report::diagnostics(&source, &parsed.diagnostics)?;
-    Ok((source, parsed.value))
+    Ok((source, parsed.value.module))
+}
+
+fn refuse<T>(source: &Source, refusals: &Diagnostics) -> Outcome<T> {
+    report::diagnostics(source, refusals).and(Err(Failure::Reported))
 }
 
 fn lower(source: &Source, module: &Module, kernel: FunctionId) -> Outcome<Program> {
-    Program::new(&source.text, module, kernel)
-        .or_else(|refusals| report::diagnostics(source, &refusals).and(Err(Failure::Reported)))
+    Program::new(&source.text, module, kernel).or_else(|refusals| refuse(source, &refusals))
 }
 
 fn prepare(source: &Source, module: &Module, job: &JobOption) -> Outcome<(Program, Launch, Vec<usize>)> {

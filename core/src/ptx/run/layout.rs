@@ -63,21 +63,22 @@ pub(super) fn place(used: &mut u32, variable: &Variable) -> u32 {
     offset.try_into().unwrap_or(u32::MAX)
 }
 
-/// The places of all variables but those in local memory, and what the buffers start with.
-#[derive(Default)]
+/// The places of all variables but those in a function's frame, and what the buffers start with.
 pub(super) struct Layout {
     pub offsets: HashMap<Symbol, u32>,
     pub globals: Vec<u8>,
     pub constants: Vec<u8>,
     /// Where the launch's own shared memory starts.
     pub shared_bytes: u32,
+    /// The size of the local variables that are declared outside functions.
+    pub local_bytes: u32,
 }
 
 impl Layout {
     /// Lays out what the kernel uses, leaving the first `shared_bytes` of shared memory free.
     pub fn new(text: &str, module: &Module, usage: &Usage, mut shared_bytes: u32) -> Result<Self, Diagnostic> {
         let mut offsets = HashMap::new();
-        let (mut global_bytes, mut constant_bytes, mut dynamic) = (0, 0, Vec::new());
+        let (mut global_bytes, mut constant_bytes, mut local_bytes, mut dynamic) = (0, 0, 0, Vec::new());
         for &symbol in &usage.variables {
             let variable = &module[symbol.variable];
             let refuse = |why| {
@@ -93,6 +94,7 @@ impl Layout {
                 (Space::Shared, _) => &mut shared_bytes,
                 (Space::Global, _) => &mut global_bytes,
                 (Space::Const, _) => &mut constant_bytes,
+                (Space::Local, _) if variable.owner.is_none() => &mut local_bytes,
                 _ => continue,
             };
             offsets.insert(symbol, place(used, variable));
@@ -107,7 +109,7 @@ impl Layout {
 
         let [globals, constants] =
             [global_bytes, constant_bytes].map(|bytes| vec![0; bytes.next_multiple_of(4) as usize]);
-        let mut layout = Self { offsets, globals, constants, shared_bytes };
+        let mut layout = Self { offsets, globals, constants, shared_bytes, local_bytes };
         usage.variables.iter().try_for_each(|&symbol| layout.initialise(module, symbol))?;
         Ok(layout)
     }

@@ -12,7 +12,7 @@
 //!         mad.wide.u32 %out, %lane, 1, %out;
 //!         st.global.u8 [%out], %lane;
 //!     }";
-//! let module = ptx::parse(text).value;
+//! let module = ptx::check(text).value.module;
 //! let (kernel, _name) = kernels(text, &module).next().unwrap();
 //! let program = Program::new(text, &module, kernel).unwrap();
 //! let launch = program.launch([1, 1, 1], [4, 1, 1], 0, vec![Argument::Buffer(vec![0; 4])]).unwrap();

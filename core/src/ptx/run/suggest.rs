@@ -18,6 +18,9 @@ use serde_json::{Value as Json, json};
 /// The steps that each block of a trial may take.
 const TRIAL_FUEL: u64 = 100_000;
 
+/// A kernel that may need more memory than this is not tried.
+const TRIAL_BYTES: usize = 32 << 20;
+
 /// The items in each buffer when the threads give no clue.
 const AMPLE_ITEMS: u32 = 1 << 16;
 
@@ -121,14 +124,17 @@ impl Suggested {
 impl Program {
     /// A small launch that runs to its end, if one of those tried does; else the likeliest. This takes a few runs.
     pub fn suggestion(&self) -> Suggestion {
-        let mut candidates: Vec<_> = [256, 64, 32].into_iter().flat_map(|threads| self.candidates(threads)).collect();
+        let mut candidates: Vec<_> =
+            [256, 128, 64, 32, 16].into_iter().flat_map(|threads| self.candidates(threads)).collect();
         let runs = |candidate: &Suggestion| {
             let launch = self.suggested_launch(candidate).map(|launch| Launch { fuel: TRIAL_FUEL, ..launch });
             launch
                 .and_then(|launch| cpu::run(&self.kernel, launch, Checks::Off))
                 .is_ok_and(|outcome| outcome.fault.is_none())
         };
-        candidates.swap_remove(candidates.iter().position(runs).unwrap_or(0))
+        let bytes = self.globals.len() + self.constants.len() + self.parameters.len() * 8 * AMPLE_ITEMS as usize;
+        let found = if bytes <= TRIAL_BYTES { candidates.iter().position(runs) } else { None };
+        candidates.swap_remove(found.unwrap_or(0))
     }
 
     /// The launch that a suggestion stands for.
@@ -156,18 +162,24 @@ impl Program {
         let total = volume(grid).saturating_mul(volume(block)).min(AMPLE_ITEMS.into()) as u32;
         let width = grid[0].saturating_mul(block[0]).min(total);
         // Whole numbers are most often sizes: of the grid, or of something that fits in it many times.
-        [(width, total), (width, AMPLE_ITEMS), (16, AMPLE_ITEMS), (1, AMPLE_ITEMS)].into_iter().map(
-            move |(size, items)| {
-                let suggest = |parameter: &Parameter| match (parameter.role, parameter.item) {
-                    (Role::Output, _) => Suggested::Zeros(items),
-                    (Role::Input | Role::InputOutput, _) => Suggested::Ramp(items),
-                    (Role::Value, Item::F32 | Item::F64) => Suggested::Value(FLOAT_VALUE),
-                    (Role::Value, item) if item.bytes() != parameter.bytes => Suggested::Value(0.0),
-                    (Role::Value, item) => Suggested::Value(if item.bytes() == 1 { 1.0 } else { size.into() }),
-                };
-                let shared_bytes = if has_dynamic_shared { SHARED_BYTES } else { 0 };
-                Suggestion { grid, block, shared_bytes, arguments: self.parameters.iter().map(suggest).collect() }
-            },
-        )
+        [
+            (width, total),
+            (width, (8 * total).min(AMPLE_ITEMS)),
+            (width, AMPLE_ITEMS),
+            (16, AMPLE_ITEMS),
+            (1, AMPLE_ITEMS),
+        ]
+        .into_iter()
+        .map(move |(size, items)| {
+            let suggest = |parameter: &Parameter| match (parameter.role, parameter.item) {
+                (Role::Output, _) => Suggested::Zeros(items),
+                (Role::Input | Role::InputOutput, _) => Suggested::Ramp(items),
+                (Role::Value, Item::F32 | Item::F64) => Suggested::Value(FLOAT_VALUE),
+                (Role::Value, item) if item.bytes() != parameter.bytes => Suggested::Value(0.0),
+                (Role::Value, item) => Suggested::Value(if item.bytes() == 1 { 1.0 } else { size.into() }),
+            };
+            let shared_bytes = if has_dynamic_shared { SHARED_BYTES } else { 0 };
+            Suggestion { grid, block, shared_bytes, arguments: self.parameters.iter().map(suggest).collect() }
+        })
     }
 }

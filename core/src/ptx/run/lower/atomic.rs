@@ -9,7 +9,7 @@ use super::{
     word::Word,
 };
 use crate::{
-    kernel::{Address, AtomicOp, Op, Rounding},
+    kernel::{self as ir, Address, AtomicOp, Op, Rounding},
     ptx::Type,
 };
 use alloc::vec::Vec;
@@ -29,7 +29,7 @@ fn update_half<'a>(address: Address, like: Word<'a>, change: impl FnOnce(Word<'a
     let offset = like.code.word(address.offset) + address.displacement;
     // Bit 0 stays, so that an odd address is still misaligned.
     let (word, shift) = (Address::new(address.space, (offset & !2).value), (offset & 2) * 8);
-    let old = like.code.update(word, |old| {
+    let old = like.code.update(ir::Type::B32, word, |old| {
         let half = (old >> shift) & 0xffff;
         old ^ ((half ^ change(half)) << shift)
     });
@@ -63,7 +63,7 @@ impl<'a> Lowering<'a> {
             };
             match op {
                 _ if ty.bits() == 16 => update_half(address, operand, change),
-                _ if element != ty => code.update(address, change),
+                _ if element != ty => code.update(ir::Type::B32, address, change),
                 CompareExchange => code.define(|b| b.compare_exchange(address, operand.value, replacement.value)),
                 _ => code.atomic(op, address, operand),
             }

@@ -1,7 +1,8 @@
 //! Barriers.
 //!
-//! The IR has one barrier, for all threads that have not exited. A kernel whose barriers wait for fewer runs in
-//! rounds instead: every thread goes on until it must wait, all meet, and those whose wait is over leave the loop.
+//! The IR has one barrier, for all threads that have not exited. A kernel whose barriers wait for fewer, or have
+//! several names, runs in rounds instead: every thread goes on until it must wait, all meet, and those whose wait is
+//! over leave the loop.
 
 use super::{
     Lowering,
@@ -10,13 +11,17 @@ use super::{
     word::{Code, Word},
 };
 use crate::{
-    kernel::{self as ir, Address, AtomicOp, Inst, Op, Reg, WARP_SIZE, WarpOp},
-    ptx::{Type, run::usage::Usage, syntax::Module},
+    kernel::{self as ir, Address, AtomicOp, BarrierRule, Inst, Op, Reg, WARP_SIZE, WarpOp},
+    ptx::{
+        Type,
+        run::usage::Usage,
+        syntax::{Module, OperandKind},
+    },
 };
 
 const NAMED_BARRIERS: u32 = 16;
 
-/// A word at the start of shared memory that only goes up.
+/// A word of shared memory that only goes up.
 #[derive(Clone, Copy)]
 struct Counter {
     address: Address,
@@ -38,55 +43,75 @@ impl Counter {
     }
 }
 
-/// What the barriers of a kernel keep in shared memory.
+/// What the barriers of a kernel keep at the start of shared memory.
 pub struct Barriers {
-    reduces: bool,
+    /// How much that is.
+    pub shared_bytes: u32,
     runs_in_rounds: bool,
     /// The true predicates of `bar.red`.
     votes: Counter,
-    /// How often a thread has spent a round at a barrier with a thread count.
-    apart: Counter,
     /// How often a thread has started or stopped waiting.
     moves: Counter,
+    /// 0 in even rounds and 4 in odd ones.
+    round: Reg,
 }
+
+/// Where the two words are that have a bit for each barrier waited at, in even rounds and in odd ones.
+const OCCUPIED: u32 = 8;
 
 /// Where the states of the named barriers are: the times completed in the high half, the arrivals in the low.
 const STATES: u32 = 16;
 
+fn shared_word(offset: Word) -> Address {
+    Address::new(ir::Space::Shared, offset.value)
+}
+
 impl Barriers {
     pub fn new(code: Code, module: &Module, usage: &Usage) -> Self {
-        let (mut reduces, mut runs_in_rounds) = (false, false);
+        let (mut reduces, mut runs_in_rounds, mut only_name) = (false, false, None);
         for instruction in usage.instructions(module).filter(|it| matches!(module.opcode(it), "bar" | "barrier")) {
-            let is_reduction = module.words(instruction).any(|word| word == "red");
-            reduces |= is_reduction;
-            runs_in_rounds |= !is_reduction && module[instruction.operands].len() > 1;
+            let has = |wanted| module.words(instruction).any(|word| word == wanted);
+            let name = match (has("red"), &module[instruction.operands]) {
+                _ if has("warp") => continue,
+                (false, [name]) | (true, [_, name, _]) => name.kind,
+                _ => OperandKind::Sink,
+            };
+            reduces |= has("red");
+            runs_in_rounds |= !matches!(name, OperandKind::Constant(_)) || *only_name.get_or_insert(name) != name;
         }
-        let [votes, apart, moves] = [0, 4, 8]
-            .map(|offset| Counter { address: Address::new(ir::Space::Shared, offset), seen: code.reg(ir::Type::B32) });
-        Self { reduces, runs_in_rounds, votes, apart, moves }
+        let shared_bytes = if runs_in_rounds { STATES + 4 * NAMED_BARRIERS } else { 4 * u32::from(reduces) };
+        code.with(|b| {
+            b.set_barrier_rule(if runs_in_rounds { BarrierRule::Any } else { BarrierRule::Live });
+            b.allocate_hidden_shared(shared_bytes, 4);
+        });
+        let counter = |offset| Counter { address: shared_word(code.word(offset)), seen: code.reg(ir::Type::B32) };
+        Self { shared_bytes, runs_in_rounds, votes: counter(0), moves: counter(4), round: code.reg(ir::Type::B32) }
     }
 
-    pub fn shared_bytes(&self) -> u32 {
-        if self.runs_in_rounds { STATES + 4 * NAMED_BARRIERS } else { 4 * u32::from(self.reduces) }
+    fn wait_for_all(&self, name: Word) {
+        if !self.runs_in_rounds {
+            return meet(name.code);
+        }
+        let own = name.like(1) << name;
+        self.wait_in_rounds(own, |occupied| occupied.eq(own));
     }
 
-    fn wait_for_all(&self, code: Code) {
-        if self.runs_in_rounds { self.wait_in_rounds(code, None) } else { meet(code) }
-    }
-
-    /// Waits until the state of a named barrier has left a generation, or else until no thread waits at such a one.
-    fn wait_in_rounds<'a>(&self, code: Code<'a>, named: Option<(Address, Word<'a>)>) {
+    /// Waits until `is_over`, which is given the bits `own` of all the threads that have not exited.
+    fn wait_in_rounds<'a>(&self, own: Word<'a>, is_over: impl FnOnce(Word<'a>) -> Word<'a>) {
+        let code = own.code;
         self.moves.add(code.word(1));
         code.until(|| {
-            self.apart.add(code.word(u32::from(named.is_some())));
+            let occupied = |round: Word<'a>| shared_word(round).plus(OCCUPIED);
+            let round = code.word(self.round);
+            code.atomic(AtomicOp::Apply(Op::Or), occupied(round), own);
             meet(code);
-            let (apart, moves) = (self.apart.gain(code), self.moves.gain(code));
-            let is_over = named.map_or(apart.eq(0), |(state, generation)| {
-                (code.atomic(AtomicOp::Apply(Op::Or), state, 0) >> 16).ne(generation)
-            });
+            let is_over = is_over(code.atomic(AtomicOp::Apply(Op::Or), occupied(round), 0));
+            let is_stuck = self.moves.gain(code).eq(0) & !is_over;
+            code.set(self.round, round ^ 4);
+            code.atomic(AtomicOp::Exchange, occupied(round), 0);
             meet(code);
-            let message = "this barrier is stuck: the threads that it waits for have exited or wait elsewhere";
-            (moves.eq(0) & !is_over).then(|| code.with(|b| b.trap(message)));
+            let message = "this barrier is stuck: the threads that it waits for have exited or wait at another";
+            is_stuck.then(|| code.with(|b| b.trap(message)));
             is_over
         });
         self.moves.add(code.word(1));
@@ -103,7 +128,7 @@ fn arrive<'a>(state: Address, threads: Word<'a>) -> Word<'a> {
     let leader = trailing_zeros(code.word(true).warp(WarpOp::Ballot, warp));
     let before = code.reg(ir::Type::B32);
     code.lane().eq(leader).then(|| {
-        let old = code.update(state, |old| {
+        let old = code.update(ir::Type::B32, state, |old| {
             let counted = old + WARP_SIZE as u32;
             (counted & 0xffff).below(threads).select(counted, (old | 0xffff) + 1)
         });
@@ -112,7 +137,11 @@ fn arrive<'a>(state: Address, threads: Word<'a>) -> Word<'a> {
     code.word(before).shuffle(leader, warp) >> 16
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    fn barrier_name(&mut self, i: &Instr, index: usize) -> Lowered<Word<'a>> {
+        Ok(self.source(i, index, Type::U32)? & (NAMED_BARRIERS - 1))
+    }
+
     pub(super) fn barrier(&mut self, i: &mut Instr) -> Lowered {
         let code = self.code;
         i.ignore(&["cta", "aligned"]);
@@ -120,13 +149,16 @@ impl Lowering<'_> {
             (Some("warp"), ..) => {
                 code.word(true).warp(WarpOp::Ballot, Some(self.source(i, 0, Type::B32)?));
             }
-            (None, Some("sync"), 1) => self.barriers.wait_for_all(code),
+            (None, Some("sync"), 1) => {
+                let name = self.barrier_name(i, 0)?;
+                self.barriers.wait_for_all(name);
+            }
             (None, Some(action @ ("sync" | "arrive")), 2) => {
-                let offset = (self.source(i, 0, Type::U32)? & (NAMED_BARRIERS - 1)) * 4 + STATES;
-                let state = Address::new(ir::Space::Shared, offset.value);
+                let state = shared_word(self.barrier_name(i, 0)? * 4).plus(STATES);
                 let generation = arrive(state, self.source(i, 1, Type::U32)?);
+                let has_completed = |_| (code.atomic(AtomicOp::Apply(Op::Or), state, 0) >> 16).ne(generation);
                 if action == "sync" {
-                    self.barriers.wait_in_rounds(code, Some((state, generation)));
+                    self.barriers.wait_in_rounds(code.word(1 << NAMED_BARRIERS), has_completed);
                 }
             }
             (None, Some("red"), 3) => return self.reducing_barrier(i),
@@ -137,11 +169,11 @@ impl Lowering<'_> {
 
     fn reducing_barrier(&mut self, i: &mut Instr) -> Lowered {
         let (ty, op) = (i.ty()?, i.take_one_of(&["popc", "and", "or"]));
-        let predicate = self.source(i, 2, Type::Pred)?;
+        let (name, predicate) = (self.barrier_name(i, 1)?, self.source(i, 2, Type::Pred)?);
         // The first wait lets the slowest thread read the last count before it changes.
-        self.barriers.wait_for_all(self.code);
+        self.barriers.wait_for_all(name);
         self.barriers.votes.add((if op == Some("and") { !predicate } else { predicate }).select(1, 0));
-        self.barriers.wait_for_all(self.code);
+        self.barriers.wait_for_all(name);
         let count = self.barriers.votes.gain(self.code);
         let value = match op {
             Some("and") => count.eq(0),

@@ -7,7 +7,7 @@ use super::{
     word::{Code, Word},
 };
 use crate::{
-    kernel::{self as ir, Address, AtomicOp, Inst, POINTER_BIAS, Reg, Width},
+    kernel::{self as ir, Address, AtomicOp, POINTER_BIAS, Reg, Width},
     ptx::{
         Space, Type,
         run::{
@@ -56,7 +56,7 @@ impl Ordering {
 
     /// Makes an access, between the fences that it needs.
     pub fn around<T>(self, code: Code, access: impl FnOnce() -> T) -> T {
-        let fence_if = |wanted: bool| wanted.then(|| code.with(|b| b.push(Inst::Fence)));
+        let fence_if = |wanted: bool| wanted.then(|| code.fence());
         fence_if(self.releases);
         let result = access();
         fence_if(self.acquires);
@@ -120,7 +120,7 @@ impl<'a> Lowering<'a> {
         if let Some(&offset) = self.layout.offsets.get(&symbol) {
             return Ok((variable.space, self.code.word(offset)));
         }
-        if variable.owner.is_none() || !(variable.space == Space::Local || self.frame.locals.contains_key(&symbol)) {
+        if variable.space != Space::Local && !self.frame.locals.contains_key(&symbol) {
             return self.bad_operand(operand);
         }
         let offset = self.allocate_local(symbol);
@@ -288,11 +288,15 @@ impl<'a> Lowering<'a> {
 
     /// Copies at once, which is one of the times that `cp.async` may choose, and leaves nothing to wait for.
     pub(super) fn cp_async(&mut self, i: &mut Instr) -> Lowered {
-        if !i.take("async") || i.take_one_of(&["bulk", "mbarrier"]).is_some() {
+        if !i.take("async") || i.take("reduce") {
             return i.unsupported();
-        }
-        if i.take_one_of(&["commit_group", "wait_group", "wait_all"]).is_some() {
+        } else if i.take_one_of(&["commit_group", "wait_group", "wait_all"]).is_some() {
+            i.ignore(&["bulk", "read"]);
             return Ok(());
+        } else if i.take("bulk") {
+            return self.cp_async_bulk(i);
+        } else if i.take("mbarrier") {
+            return self.cp_async_arrive(i);
         }
         let has_policy = i.take("L2::cache_hint");
         i.ignore(&HINTS);

@@ -13,6 +13,7 @@ mod formats;
 mod instruction;
 mod integer;
 mod matrix;
+mod mbarrier;
 mod memory;
 mod operands;
 mod special;
@@ -25,7 +26,7 @@ use super::{
     usage::{Usage, instructions},
 };
 use crate::{
-    kernel::{self as ir, BadAccess, Builder, Inst, Kernel, Reg},
+    kernel::{self as ir, BadAccess, Builder, Kernel, Reg},
     ptx::{
         Type,
         syntax::{FunctionId, Instruction, Module, Operand, OperandKind, Prefix, Run, Selector, Symbol, Variable},
@@ -83,9 +84,10 @@ pub(super) fn lower(
     let builder = RefCell::new(Builder::new(&text[module[kernel].name.range()], BadAccess::Fault));
     let code = Code(&builder);
     let barriers = barrier::Barriers::new(code, module, usage);
-    let mut layout = Layout::new(text, module, usage, barriers.shared_bytes())?;
+    let mut layout = Layout::new(text, module, usage, barriers.shared_bytes)?;
     layout.offsets.extend(parameters);
-    code.with(|b| b.allocate_shared(layout.shared_bytes, 1));
+    code.with(|b| b.allocate_shared(layout.shared_bytes - barriers.shared_bytes, 1));
+    code.with(|b| b.allocate_local(layout.local_bytes, 1));
 
     let (functions, frame, refusals, refused) = Default::default();
     let (clock, alloca) = (code.reg(ir::Type::B64), memory::reserve_alloca(code, module, usage));
@@ -208,6 +210,7 @@ impl Lowering<'_> {
                 self.leave()
             }
             "bar" | "barrier" => self.barrier(i),
+            "mbarrier" => self.mbarrier(i),
             "shfl" => self.shfl(i),
             "vote" | "activemask" | "match" | "redux" | "elect" => self.warp_collective(i),
 
@@ -230,7 +233,7 @@ impl Lowering<'_> {
         match i.opcode {
             "exit" => self.code.with(Builder::exit),
             "trap" => self.code.with(|b| b.trap("the kernel ran `trap`")),
-            "membar" | "fence" => self.code.with(|b| b.push(Inst::Fence)),
+            "membar" | "fence" => self.code.fence(),
             "createpolicy" => self.result(i, Type::B64, self.code.word(0u64))?,
             "nanosleep" | "brkpt" | "pmevent" | "prefetch" | "prefetchu" | "applypriority" | "discard"
             | "griddepcontrol" | "setmaxnreg" => {}

@@ -1,6 +1,6 @@
 //! Values with operators, so that an instruction's meaning reads as a formula.
 
-use crate::kernel::{Address, AtomicOp, Builder, Builtin, Op, Reg, Rounding, Type, Value, WarpOp, Width};
+use crate::kernel::{Address, AtomicOp, Builder, Builtin, Inst, Op, Reg, Rounding, Type, Value, WarpOp, Width};
 use core::{cell::RefCell, ops};
 
 /// The kernel that is being written.
@@ -79,6 +79,10 @@ impl<'a> Code<'a> {
         self.define(|b| b.atomic(op, address, value.sized(Type::B32)))
     }
 
+    pub fn fence(self) {
+        self.with(|b| b.push(Inst::Fence));
+    }
+
     /// Runs `body` again and again until the `Bool` that it gives is true.
     pub fn until(self, body: impl FnOnce() -> Word<'a>) {
         let head = self.with(Builder::block);
@@ -87,9 +91,9 @@ impl<'a> Code<'a> {
         self.with(|b| b.jump_if(again.value, head));
     }
 
-    /// Replaces a `B32` in memory by a function of it, in one step, and gives the old value.
-    pub fn update(self, address: Address, change: impl FnOnce(Word<'a>) -> Word<'a>) -> Word<'a> {
-        let old = self.reg(Type::B32);
+    /// Replaces a value in memory by a function of it, in one step, and gives the old value.
+    pub fn update(self, ty: Type, address: Address, change: impl FnOnce(Word<'a>) -> Word<'a>) -> Word<'a> {
+        let old = self.reg(ty);
         self.until(|| {
             let expected = self.word(old).snapshot();
             let new = change(expected);

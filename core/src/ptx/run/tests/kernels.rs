@@ -105,6 +105,8 @@ fn named_barriers_pair_a_producer_with_a_consumer() {
         done: bar.sync 0; ld.shared.u32 %r0, [total];";
     assert_eq!(per_thread(".shared .u32 item, total;", 96, body), [123; 96]);
     assert_eq!(fault("", "bar.sync 1, 96;"), (FaultKind::Trap, "bar.sync 1, 96;".into()));
+    assert_eq!(fault("", "shr.u32 %r1, %t, 5; bar.sync %r1;"), (FaultKind::Trap, "bar.sync %r1;".into()));
+    assert_eq!(per_thread("", 64, "bar.sync 1; bar.red.popc.u32 %r0, 2, 1; bar.sync 1;"), [64; 64]);
 }
 
 #[test]
@@ -135,4 +137,26 @@ fn only_what_the_kernel_reaches_is_refused_each_kind_once() {
         "cannot run an instruction with the operand `%clusterid.x`",
     ];
     assert_eq!(refusals.iter().map(|refusal| &refusal.message).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn an_mbarrier_waits_for_its_arrivals_and_its_bytes() {
+    let declarations =
+        ".shared .b64 gate; .shared .align 16 .u32 to[4]; .global .align 16 .u32 from[4] = {1, 2, 3, 4};";
+    // The last thread to run is the one that copies, after it has arrived.
+    let body = "setp.eq.u32 %p1, %t, 63; @%p1 mbarrier.init.shared.b64 [gate], 64; bar.sync 0;
+        @!%p1 mbarrier.arrive.shared.b64 %d1, [gate];
+        @%p1 mbarrier.arrive.expect_tx.shared.b64 %d1, [gate], 16;
+        @%p1 mbarrier.test_wait.shared.b64 %p1, [gate], %d1; @%p1 trap; setp.eq.u32 %p1, %t, 63;
+        @%p1 cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [to], [from], 16, [gate];
+        first: mbarrier.try_wait.shared.b64 %p2, [gate], %d1; @!%p2 bra first;
+        ld.shared.u32 %r0, [to+12]; cp.async.mbarrier.arrive.noinc.shared.b64 [gate];
+        second: mbarrier.test_wait.parity.shared.b64 %p2, [gate], 1; @!%p2 bra second;";
+    assert_eq!(per_thread(declarations, 64, body), [4; 64]);
+}
+
+#[test]
+fn local_memory_declared_outside_functions_is_shared_between_them() {
+    let declarations = ".local .u32 own; .func (.reg .u32 y) get { ld.local.u32 y, [own]; }";
+    assert_eq!(per_thread(declarations, 3, "st.local.u32 [own], %t; call (%r0), get;"), [0, 1, 2]);
 }

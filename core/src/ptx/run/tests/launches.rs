@@ -84,7 +84,6 @@ fn a_suggestion_gives_more_room_when_the_first_try_faults() {
 }
 
 #[test]
-#[ignore = "needs the sanitizer"]
 fn the_reduction_has_a_race_that_one_barrier_mends() {
     let findings = |text: &str| {
         let program = lower(text).unwrap();
