@@ -13,6 +13,8 @@ mod wording;
 pub mod cpu;
 pub mod job;
 pub mod limits;
+pub mod raster;
+pub mod texture;
 pub mod wgsl;
 
 pub use build::{Builder, FunctionId};

@@ -18,6 +18,8 @@ mod limits;
 mod parse;
 mod paste;
 mod print;
+#[cfg(feature = "kernel")]
+pub mod run;
 mod shader;
 mod tokens;
 

@@ -58,7 +58,12 @@ pub struct Frame {
 impl Frame {
     /// Rasterises triangles in a window whose sides are from 1 to [`MAX_PICTURE_SIDE`]. Every vertex has a varying
     /// for each of `interpolations`, and as many distances as the others.
-    pub fn new(size: [u32; 2], vertices: &[Vertex], triangles: &[[usize; 3]], interpolations: &[Interpolation]) -> Self {
+    pub fn new(
+        size: [u32; 2],
+        vertices: &[Vertex],
+        triangles: &[[usize; 3]],
+        interpolations: &[Interpolation],
+    ) -> Self {
         let mut frame = Self { size, records: Vec::new(), groups: Vec::new(), quads_in_group: QUADS_IN_GROUP };
         for (corners, primitive) in triangles.iter().zip(0..) {
             let Some(triangle) = Triangle::new(corners.map(|corner| &vertices[corner]), size) else { continue };

@@ -80,7 +80,8 @@ impl Face {
     fn turn_back(&self, b: &mut Builder, vector: [Value; 3]) -> [Value; 3] {
         let [signed_across, signed_down, major] = vector.map(|along| b.fmul(along, self.sign));
         let (up, against) = (b.fneg(vector[1]), b.fneg(signed_across));
-        [[major, vector[0], signed_across], [up, major, up], [against, signed_down, major]].map(|all| self.choose(b, all))
+        [[major, vector[0], signed_across], [up, major, up], [against, signed_down, major]]
+            .map(|all| self.choose(b, all))
     }
 
     fn choose(&self, b: &mut Builder, by_axis: [Value; 3]) -> Value {

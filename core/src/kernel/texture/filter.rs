@@ -1,18 +1,13 @@
 //! Code that filters: it wraps coordinates, reads the texels around them, compares and blends.
 
-use super::{
-    Compare, Filter, Lod, MipFilter, Number, Sampler, Shape, View, Wrap,
-    cube::Face,
-    lod::clamp,
-    view::Level,
-};
+use super::{Compare, Filter, Lod, MipFilter, Number, Sampler, Shape, View, Wrap, cube::Face, lod::clamp, view::Level};
 use crate::kernel::{Address, Builder, Type, Value};
 use alloc::{vec, vec::Vec};
 
 type Color = [Value; 4];
 
-/// The operands of one filtered read. All but the offset are floats.
-#[derive(Clone, Copy, Debug)]
+/// The operands of one filtered read. All but the offsets are floats.
+#[derive(Clone, Debug)]
 pub struct Lookup {
     /// As many coordinates as [`Shape::coordinates`] says.
     pub place: [Value; 3],
@@ -20,8 +15,8 @@ pub struct Lookup {
     pub layer: Option<Value>,
     /// What a shadow lookup compares each texel's red with.
     pub reference: Option<Value>,
-    /// Whole texels to add on each axis.
-    pub offset: Option<[Value; 3]>,
+    /// Whole texels to add on each axis: none, one set, or for a gather one set for each result.
+    pub offsets: Vec<[Value; 3]>,
     /// Where the level of detail comes from.
     pub lod: Lod,
 }
@@ -68,6 +63,10 @@ impl View {
     /// One component of the four texels that a linear filter would read in the first level, in the order
     /// (low x, high y), (high x, high y), (high x, low y), (low x, low y). The shape has two axes.
     pub fn gather(&self, b: &mut Builder, sampler: &Sampler, lookup: &Lookup, component: Value) -> Color {
+        if let [first, second, third, fourth] = lookup.offsets[..] {
+            let with = |offset| Lookup { offsets: vec![offset], ..*lookup };
+            return [first, second, third, fourth].map(|offset| self.gather(b, sampler, &with(offset), component)[3]);
+        }
         let filtering = Filtering::new(b, self, sampler, lookup);
         let (texels, _) = filtering.footprint(b, 0.into(), true.into());
         let component = if lookup.reference.is_some() { 0.into() } else { component };
@@ -155,8 +154,9 @@ impl<'a> Filtering<'a> {
 
     fn taps(&self, b: &mut Builder, axis: usize, side: Value, is_linear: Value) -> (Vec<Tap>, Option<Value>) {
         let length = b.u_to_f(side);
-        let mut at = if self.view.shape == Shape::Rectangle { self.place[axis] } else { b.fmul(self.place[axis], length) };
-        if let Some(offset) = self.lookup.offset {
+        let mut at =
+            if self.view.shape == Shape::Rectangle { self.place[axis] } else { b.fmul(self.place[axis], length) };
+        if let Some(offset) = self.lookup.offsets.first() {
             let texels = b.s_to_f(offset[axis]);
             at = b.fadd(at, texels);
         }

@@ -50,6 +50,12 @@ impl Format {
         Self { channels, number, bytes: bits / 2 }
     }
 
+    /// Red and green of 8, 16 or 32 bits each.
+    pub const fn rg(bits: u32, number: Number) -> Self {
+        let [red, green, ..] = Self::rgba(bits, number).channels;
+        Self { channels: [red, green, None, None], number, bytes: bits / 4 }
+    }
+
     /// Reads a name such as `B5G6R5_UNORM`, which lists channels from the lowest bit up.
     pub fn from_name(name: &str) -> Option<Self> {
         let (mut list, number) = name.split_once('_')?;
@@ -89,6 +95,44 @@ impl Format {
     /// Whether texels are integers, which cannot be blended.
     pub fn is_integer(self) -> bool {
         matches!(self.number, Number::Uint | Number::Sint)
+    }
+
+    /// Whether a texel is one channel of 32 bits, as atomics need.
+    pub fn is_one_word(self) -> bool {
+        self.bytes == 4 && self.has_only(32)
+    }
+
+    /// Whether [`Texture::painted`](super::Texture::painted) takes it.
+    pub fn can_be_painted(self) -> bool {
+        self.has_only(8) || self.has_only(32)
+    }
+
+    pub(super) fn paint(self, color: [u8; 4], texel: &mut [u8]) {
+        // Backwards, so that red is what luminance keeps.
+        for (channel, byte) in self.channels.into_iter().zip(color).rev() {
+            let Some(Channel { offset, bits }) = channel else { continue };
+            let at = offset as usize / 8;
+            match (bits, self.number) {
+                (32, Number::Float) => texel[at..at + 4].copy_from_slice(&(f32::from(byte) / 255.0).to_le_bytes()),
+                (32, Number::Unorm) => texel[at..at + 4].fill(byte),
+                _ => texel[at] = byte,
+            }
+        }
+    }
+
+    pub(super) fn color_of(self, texel: &[u8]) -> [u8; 4] {
+        [0, 1, 2, 3].map(|component| {
+            let Some(Channel { offset, bits }) = self.channels[component] else {
+                return if component == 3 { u8::MAX } else { 0 };
+            };
+            let word = || u32::from_le_bytes(texel.as_chunks().0[offset as usize / 32]);
+            match (bits, self.number) {
+                (32, Number::Float) => (f32::from_bits(word()) * 255.0 + 0.5) as u8,
+                (32, Number::Unorm) => (word() >> 24) as u8,
+                (32, _) => word().min(255) as u8,
+                _ => texel[offset as usize / 8],
+            }
+        })
     }
 
     /// The words that a texel takes in a kernel's memory, where no two share a word.

@@ -1,7 +1,7 @@
 //! Built-in textures.
 
-use super::{Format, Layout, Texture};
-use alloc::{string::String, vec::Vec};
+use super::{Layout, Texture};
+use alloc::string::String;
 use serde::{Deserialize, Serialize};
 
 /// A texture that is computed, at any size.
@@ -23,22 +23,14 @@ impl Pattern {
     pub const ALL: [(Self, &str); 4] =
         [(Self::Checker, "checker"), (Self::Gradient, "gradient"), (Self::Noise, "noise"), (Self::Rings, "rings")];
 
-    /// The pattern in a format of four 8-bit channels, with averaged mipmaps.
+    /// The pattern at a layout, as [`Texture::painted`] makes it.
     pub fn texture(self, layout: Layout) -> Result<Texture, String> {
-        if layout.format != Format::rgba(8, layout.format.number) {
-            return Err("a pattern needs a format of four 8-bit channels".into());
-        }
-        // This checks the size before anything walks it.
-        Texture::new(layout, Vec::new())?;
         let [width, height, depth] = layout.size;
-        let slices = depth * layout.layers;
         let centre = |at: u32, side: u32| (at as f32 + 0.5) / side as f32;
-        let texels = (0..width * height * slices).flat_map(|index| {
-            let (row, x) = (index / width, index % width);
-            let place = [centre(x, width), centre(row % height, height), centre(row / height, slices)];
-            core::iter::repeat_n(self.texel(index, place), layout.samples as usize).flatten()
-        });
-        Texture::new(layout, texels.collect())
+        Texture::painted(layout, |[x, y, slice]| {
+            let place = [centre(x, width), centre(y, height), centre(slice, depth * layout.layers)];
+            self.texel((slice * height + y) * width + x, place)
+        })
     }
 
     fn texel(self, index: u32, [x, y, z]: [f32; 3]) -> [u8; 4] {

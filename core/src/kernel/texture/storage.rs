@@ -1,7 +1,7 @@
 //! A texture's texels, its mipmaps, and how both lie in a kernel's memory.
 
 use super::{Format, Number};
-use alloc::{format, string::String, vec::Vec};
+use alloc::{format, string::String, vec, vec::Vec};
 
 /// The most texels along one axis of a texture, and the most layers or samples.
 pub const MAX_TEXTURE_SIDE: u32 = 1 << 20;
@@ -93,6 +93,28 @@ impl Texture {
         Ok(Self { layout, bytes })
     }
 
+    /// Takes the colour of each texel of the first level from `paint`, given x, y, and z with the layer.
+    /// A byte goes to an 8-bit or integer channel as it is, and to a float as 0 to 1.
+    pub fn painted(layout: Layout, paint: impl Fn([u32; 3]) -> [u8; 4]) -> Result<Self, String> {
+        layout.check()?;
+        let (format, [width, height, depth]) = (layout.format, layout.size);
+        if !format.can_be_painted() {
+            return Err("a pattern or picture needs a format whose channels all have 8 bits, or all 32".into());
+        }
+        let mut bytes = vec![0; layout.packed_bytes(1)];
+        let rows = (0..depth * layout.layers).flat_map(|slice| (0..height).map(move |y| (y, slice)));
+        let colors = rows.flat_map(|(y, slice)| (0..width).map(move |x| [x, y, slice])).map(paint);
+        for (color, samples) in colors.zip(bytes.chunks_exact_mut((format.bytes * layout.samples) as usize)) {
+            samples.chunks_exact_mut(format.bytes as usize).for_each(|texel| format.paint(color, texel));
+        }
+        Self::new(layout, bytes)
+    }
+
+    /// The size of [`Self::to_memory`].
+    pub fn memory_bytes(&self) -> usize {
+        (self.layout.level_address(self.layout.levels) + 4 * self.layout.levels) as usize
+    }
+
     /// Its size and format.
     pub fn layout(&self) -> &Layout {
         &self.layout
@@ -104,6 +126,13 @@ impl Texture {
         let mut memory = respace(&self.bytes, format.bytes, format.words() * 4);
         memory.extend((0..self.layout.levels).flat_map(|level| self.layout.level_address(level).to_le_bytes()));
         memory
+    }
+
+    /// The reverse of [`Self::painted`], for the first slice in a binding that began as [`Self::to_memory`].
+    pub fn colors_in(&self, memory: &[u8]) -> Option<Vec<u8>> {
+        let Layout { format, size: [width, height, _], samples, .. } = self.layout;
+        let texels = memory.chunks_exact((format.words() * 4 * samples) as usize).take((width * height) as usize);
+        format.can_be_painted().then(|| texels.flat_map(|texel| format.color_of(texel)).collect())
     }
 
     /// The packed texels in a binding that began as [`Self::to_memory`].
@@ -166,7 +195,6 @@ fn push_average(bytes: &mut Vec<u8>, places: [usize; 8], width: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use alloc::vec;
 
     fn grey(size: [u32; 3]) -> Layout {
         Layout::new(Format::from_name("R8_UNORM").unwrap(), size)
@@ -185,6 +213,9 @@ mod tests {
         let refusal = |layout, bytes| Texture::new(layout, vec![0; bytes]).unwrap_err();
         assert_eq!(refusal(grey([2, 2, 1]), 3), "it has 3 bytes of texels, but needs 4");
         assert_eq!(refusal(grey([MAX_TEXTURE_SIDE; 3]), 0), "it is over the limit of 128 MiB");
-        assert_eq!(refusal(Layout { levels: 3, ..grey([2, 2, 1]) }, 0), "a texture of this size has from 1 to 2 levels");
+        assert_eq!(
+            refusal(Layout { levels: 3, ..grey([2, 2, 1]) }, 0),
+            "a texture of this size has from 1 to 2 levels"
+        );
     }
 }
