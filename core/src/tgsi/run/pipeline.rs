@@ -11,8 +11,8 @@ use crate::{
         job::{JobError, Node},
         raster::{MAX_PICTURE_SIDE, Mesh},
     },
-    source::{Diagnostic, Diagnostics},
-    tgsi::{Shader, Stage},
+    source::{Diagnostic, Diagnostics, Parsed},
+    tgsi::{self, Dialect, Found, Shader, Stage},
 };
 use alloc::{boxed::Box, format, vec::Vec};
 
@@ -58,28 +58,38 @@ pub enum Work {
 }
 
 impl Pipeline {
-    /// Links the shaders, which [`Self::partner`] helps to pick.
-    pub fn new(chosen: &Shader, partner: Option<&Shader>) -> Result<Self, Diagnostics> {
-        let mut stages = [chosen].into_iter().chain(partner).map(Surveyed::new).collect::<Result<Vec<_>, _>>()?;
+    /// Takes shader `number`, from 1, of a pasted text, and links it with its partner there if it has one.
+    ///
+    /// A vertex shader takes the next fragment shader, and a fragment shader the last vertex shader before it.
+    /// Failing that, each looks the other way. Every span points into the text.
+    pub fn open(pasted: &str, dialect: Dialect, number: usize) -> Result<Self, Diagnostics> {
+        let chosen = tgsi::load(pasted, dialect, number);
+        let all = tgsi::find(pasted);
+        let (before, after) = all.split_at(number.min(all.len()));
+        let (before, after) = (before.iter().rev().skip(1), after.iter());
+        let read_if = |stage, found: &Found| {
+            let mut parsed = Some(found.read(pasted, dialect)).filter(|parsed| parsed.value.stage == stage)?;
+            found.relocate_shader(&mut parsed.value);
+            Some(parsed)
+        };
+        let partner = match chosen.value.stage {
+            Stage::Vertex => after.chain(before).find_map(|found| read_if(Stage::Fragment, found)),
+            Stage::Fragment => before.chain(after).find_map(|found| read_if(Stage::Vertex, found)),
+            _ => None,
+        };
+        let mut stages = Vec::new();
+        for Parsed { value: shader, diagnostics } in [chosen].into_iter().chain(partner) {
+            if diagnostics.has_errors() {
+                return Err(diagnostics);
+            }
+            stages.push(Surveyed::new(&shader)?);
+        }
         stages.sort_by_key(|stage| stage.program.stage());
         let mut problems = Diagnostics::default();
-        match stages.iter().map(|stage| stage.program.stage()).collect::<Vec<_>>()[..] {
-            [Stage::Vertex] | [Stage::Vertex, Stage::Fragment] => link::check(&stages[0], stages.get(1), &mut problems),
-            [_] => {}
-            _ => problems.push(Diagnostic::error(stages[0].program.header(), "only `VERT` and `FRAG` make a pair")),
+        if stages[0].program.stage() == Stage::Vertex {
+            link::check(&stages[0], stages.get(1), &mut problems);
         }
         if problems.has_errors() { Err(problems) } else { Ok(Self { stages, warnings: problems }) }
-    }
-
-    /// Among the stages of a text's shaders, the one that pairs with the chosen: a vertex shader takes the next
-    /// fragment shader, and a fragment shader the last vertex shader before it; failing that, the other way.
-    pub fn partner(stages: &[Stage], chosen: usize) -> Option<usize> {
-        let (before, after) = ((0..chosen).rev(), chosen + 1..stages.len());
-        match stages.get(chosen)? {
-            Stage::Vertex => after.chain(before).find(|&other| stages[other] == Stage::Fragment),
-            Stage::Fragment => before.chain(after).find(|&other| stages[other] == Stage::Vertex),
-            _ => None,
-        }
     }
 
     /// The mismatches between the stages that do not stop a picture.
