@@ -9,6 +9,8 @@ mod harness;
 mod ptx_run;
 #[cfg(feature = "tgsi")]
 mod tgsi;
+#[cfg(all(feature = "tgsi", feature = "run"))]
+mod tgsi_run;
 
 #[cfg(feature = "vfabi")]
 mod vfabi;
@@ -18,6 +20,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("tgsi", tgsi::run),
     #[cfg(all(feature = "ptx", feature = "run"))]
     ("ptx-run", ptx_run::run),
+    #[cfg(all(feature = "tgsi", feature = "run"))]
+    ("tgsi-run", tgsi_run::run),
     #[cfg(feature = "vfabi")]
     ("vfabi", vfabi::run),
 ];

@@ -86,9 +86,12 @@ fn side_by_side(name: &str, text: &str, job: &str, peer: Option<(Open, Quads, Gr
 fn picture(name: &str, text: &str) {
     let mut draw = || {
         let pipeline = Pipeline::open(text, Dialect::Mesa, 1).unwrap();
-        let Work::Picture(mut drawing) = pipeline.work(pipeline.scene(&Choices::new()).unwrap()).unwrap() else { return };
+        let Work::Picture(mut drawing) = pipeline.work(pipeline.scene(&Choices::new()).unwrap()).unwrap() else {
+            return;
+        };
         drawing.set_time(1.0);
-        let frame = drawing.frame(&drawing.vertex_task().map(|it| execute(it.kernel(), it.launch())).unwrap_or_default());
+        let frame =
+            drawing.frame(&drawing.vertex_task().map(|it| execute(it.kernel(), it.launch())).unwrap_or_default());
         black_box(drawing.picture(&frame, &execute(drawing.kernel(), drawing.launch(&frame))));
     };
     compare(name, (1.0, "pictures"), &mut draw, None);

@@ -1,6 +1,10 @@
 //! `opscope tgsi`.
 
 mod explain;
+#[cfg(feature = "run")]
+mod render;
+#[cfg(feature = "run")]
+mod run;
 
 use crate::{
     failure::{Failure, Outcome},
@@ -42,6 +46,9 @@ pub enum Command {
     Check(Input),
     /// Show each token with its fields
     Explain(explain::Command),
+    #[cfg(feature = "run")]
+    #[command(flatten)]
+    Run(run::Command),
 }
 
 /// A shader, as every command takes it.
@@ -113,6 +120,8 @@ impl Command {
                 report::diagnostics(&source, &diagnostics)
             }
             Self::Explain(command) => command.run(),
+            #[cfg(feature = "run")]
+            Self::Run(command) => command.run(),
         }
     }
 }

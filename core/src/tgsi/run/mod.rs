@@ -29,6 +29,8 @@ mod lower;
 mod pipeline;
 mod program;
 mod task;
+#[cfg(test)]
+mod tests;
 
 pub use drawing::{Drawing, Probe, ProbedFragment};
 pub use inputs::{Choices, Fill, Input, Matrix, Setting, Source};

@@ -5,7 +5,8 @@ use super::*;
 /// `OUT[0].x` for each value of `IN[0].x`. `IMM[0]` is 0 to 3.
 fn first_words(body: &str, inputs: &[u32]) -> Vec<u32> {
     let words: Vec<_> = inputs.iter().flat_map(|&word| [word; 4]).collect();
-    let results = run(&format!("VERT\nIMM[0] UINT32 {{0, 1, 2, 3}}\n{body}"), json!({"inputs": {"IN[0]": {"u32": words}}}));
+    let results =
+        run(&format!("VERT\nIMM[0] UINT32 {{0, 1, 2, 3}}\n{body}"), json!({"inputs": {"IN[0]": {"u32": words}}}));
     first_output(&results).iter().copied().step_by(4).collect()
 }
 
@@ -43,7 +44,10 @@ fn a_killed_fragment_still_serves_its_quad_but_stores_nothing() {
         ATOMUADD TEMP[1], BUFFER[0], IMM[0].xxxx, IMM[0].yyyy\nEND";
     let xs = [1, 2, -3, 5].map(|x| [x; 4]).concat();
     let results = run(text, json!({"inputs": {"IN[0]": {"f32": xs}}, "buffers": {"0": {"zeros": 4}}}));
-    assert_eq!(first_output(&results).iter().step_by(4).map(|&x| f32::from_bits(x)).collect::<Vec<_>>(), [16.0, 16.0, 0.0, 16.0]);
+    assert_eq!(
+        first_output(&results).iter().step_by(4).map(|&x| f32::from_bits(x)).collect::<Vec<_>>(),
+        [16.0, 16.0, 0.0, 16.0]
+    );
     assert_eq!(results.killed.unwrap(), [false, false, true, false]);
     assert_eq!(results.buffers.unwrap()[&0], [3]);
 }
@@ -57,7 +61,9 @@ fn a_kill_ends_a_loop_that_has_no_other_way_out() {
 #[test]
 fn invocations_that_only_fill_a_workgroup_have_no_effect() {
     for derivative in ["", "DDY TEMP[1], IN[0]\n"] {
-        let text = format!("FRAG\nIMM[0] UINT32 {{0, 1, 0, 0}}\n{derivative}ATOMUADD OUT[0], HWATOMIC[2][1], IMM[0], IMM[0].yyyy");
+        let text = format!(
+            "FRAG\nIMM[0] UINT32 {{0, 1, 0, 0}}\n{derivative}ATOMUADD OUT[0], HWATOMIC[2][1], IMM[0], IMM[0].yyyy"
+        );
         let results = run(&text, json!({"invocations": 68, "counters": {"2": {"zeros": 8}}}));
         assert_eq!(results.counters[&2], [0, 68]);
     }

@@ -8,7 +8,8 @@ const FLOATS: [f32; 14] =
 
 /// `OUT[0]` of one instruction, for each row of sources.
 fn results<const N: usize>(instruction: &str, rows: &[[[u32; 4]; N]]) -> Vec<[u32; 4]> {
-    let input = |at: usize| (format!("IN[{at}]"), json!({"u32": rows.iter().flat_map(|row| row[at]).collect::<Vec<_>>()}));
+    let input =
+        |at: usize| (format!("IN[{at}]"), json!({"u32": rows.iter().flat_map(|row| row[at]).collect::<Vec<_>>()}));
     let job = json!({"inputs": (0..N).map(input).collect::<serde_json::Map<_, _>>()});
     first_output(&run(&format!("VERT\n{instruction}\nEND"), job)).as_chunks().0.into()
 }

@@ -63,7 +63,8 @@ fn defaults_follow_from_what_the_shader_does() {
 fn a_matrix_is_stored_as_the_shader_reads_it() {
     let head = "VERT\nDCL IN[0]\nDCL OUT[0], POSITION\nDCL CONST[0..3]\n";
     let by_rows = [0, 1, 2, 3].map(|row| format!("DP4 OUT[0].{}, IN[0], CONST[{row}]\n", &"xyzw"[row..=row]));
-    let by_columns = [0, 1, 2, 3].map(|at| format!("MAD OUT[0], IN[0].{}, CONST[{at}], OUT[0]\n", "xyzw"[at..=at].repeat(4)));
+    let by_columns =
+        [0, 1, 2, 3].map(|at| format!("MAD OUT[0], IN[0].{}, CONST[{at}], OUT[0]\n", "xyzw"[at..=at].repeat(4)));
     let [first, second] = [by_rows, by_columns].map(|body| {
         let mut drawing = drawing(&format!("{head}{}END", body.concat()), json!({"size": [12, 12]}));
         drawing.set_time(1.0);
