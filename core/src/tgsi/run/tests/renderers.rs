@@ -14,7 +14,7 @@ fn from_hex(hex: &Json) -> Vec<u8> {
     (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()).collect()
 }
 
-/// The texels that the renderers were given. For floats, the high bits are kept clear of infinity.
+/// The texels that the renderers were given. For floats, some high bits are kept clear, so that most are finite.
 fn texels(count: u32, is_float: bool) -> Vec<u8> {
     let byte = |at: u32| ((at + 1).wrapping_mul(2_654_435_761).wrapping_mul(at + 7) >> 13) as u8;
     (0..count).map(|at| byte(at) & if is_float && at % 2 == 1 { 0x3f } else { 0xff }).collect()
@@ -30,7 +30,11 @@ fn check_textures(is_wanted: fn(&str) -> bool) {
         job["inputs"] = json!({"IN[0]": {"f32": (0..32).map(|word| word / 4).collect::<Vec<_>>()}});
         let results = run(case["shader"].as_str().unwrap(), job);
         for (&ours, theirs) in first_output(&results).iter().zip(case["colors"].as_array().unwrap()) {
-            let (ours, theirs) = (f64::from(f32::from_bits(ours)), theirs.as_f64().unwrap());
+            let ours = f64::from(f32::from_bits(ours));
+            let Some(theirs) = theirs.as_f64() else {
+                assert_eq!(ours.to_string().to_lowercase(), *theirs, "{name}");
+                continue;
+            };
             let tolerance = case["tolerance"].as_f64().unwrap() * theirs.abs().max(1.0);
             assert!((ours - theirs).abs() <= tolerance, "{name}: {ours} is not {theirs}");
         }
