@@ -39,7 +39,7 @@ impl<'a> Lowering<'a> {
             return self.cvt_pack(i);
         }
         let (to, from) = (i.ty()?, i.ty()?);
-        if ![to, from].into_iter().all(|ty| ty.is_integer() || is_float(ty)) {
+        if ![to, from].into_iter().all(|ty| ty.is_integer() || (is_float(ty) && unpacked(ty).1 <= 2)) {
             return i.unsupported();
         }
         if to.is_integer() && from.is_integer() {
@@ -53,10 +53,22 @@ impl<'a> Lowering<'a> {
         let ((to_element, count), (from_element, from_count)) = (unpacked(to), unpacked(from));
         let ftz = self.flushes(i, if to == Type::F32 { to } else { from });
         let to_whole = i.choice(&TO_WHOLE);
-        let how = Narrowing { rounding: i.rounding(), ties_away: i.take("rna"), stays_finite: i.take("satfinite") };
+        let how = Narrowing {
+            rounding: i.rounding(),
+            ties_away: i.take("rna"),
+            stays_finite: i.take("satfinite"),
+            random: None,
+        };
         let clamp = Clamp::take(i);
-        let convert = |x: Word<'a>| {
+        let last = i.operands.len().max(1) - 1;
+        let random = (count == 2 && i.take("rs")).then(|| self.source(i, last, Type::B32)).transpose()?;
+        let scales = i.take("scaled::n2::ue8m0").then(|| self.source(i, last, Type::B16)).transpose()?;
+        let convert = |index, x: Word<'a>| {
+            let how = Narrowing { random: random.map(|bits| bits.part(index, 16, false)), ..how };
             let mut x = widen(flush(x, from, ftz && from == Type::F32), from_element);
+            if let Some(scales) = scales {
+                x = x.binary(Op::FMul, widen(scales.part(index, 8, false), Type::Ue8m0));
+            }
             if let Some(rounding) = to_whole.filter(|&rounding| rounding != Rounding::Zero || !to.is_integer()) {
                 x = x.rounded(Op::Round, rounding, &[]);
             }
@@ -71,12 +83,15 @@ impl<'a> Lowering<'a> {
         };
         let mut results = Vec::new();
         for index in 0..count {
-            results.push(convert(if from_count == count {
-                self.source(i, 1, from)?.part(index, from_element.bits(), is_signed(from))
-            } else {
-                // Of separate sources, the first goes highest.
-                self.source(i, (count - index) as usize, from)?
-            }));
+            results.push(convert(
+                index,
+                if from_count == count {
+                    self.source(i, 1, from)?.part(index, from_element.bits(), is_signed(from))
+                } else {
+                    // Of separate sources, the first goes highest.
+                    self.source(i, (count - index) as usize, from)?
+                },
+            ));
         }
         self.result(i, to, Word::join(&results, to_element.bits()))
     }

@@ -75,24 +75,26 @@ pub fn widen(x: Word, ty: Type) -> Word {
 
 /// How a float is made to fit a smaller format.
 #[derive(Clone, Copy, Default)]
-pub struct Narrowing {
+pub struct Narrowing<'a> {
     pub rounding: Rounding,
     /// Whether a tie goes away from zero, rather than to even.
     pub ties_away: bool,
     /// Whether what is too large becomes the largest finite value.
     pub stays_finite: bool,
+    /// For stochastic rounding, what is added to the bits that a normal number drops.
+    pub random: Option<Word<'a>>,
 }
 
-impl From<Rounding> for Narrowing {
+impl From<Rounding> for Narrowing<'_> {
     fn from(rounding: Rounding) -> Self {
         Self { rounding, ..Self::default() }
     }
 }
 
 /// An `.f32` in a smaller format. For `.f32` and `.f64`, the value as it is.
-pub fn narrow(x: Word, ty: Type, how: Narrowing) -> Word {
+pub fn narrow<'a>(x: Word<'a>, ty: Type, how: Narrowing<'a>) -> Word<'a> {
     match (ty, Format::of(ty)) {
-        (Type::F16, _) if !how.stays_finite && !how.ties_away => x.rounded(Op::FToHalf, how.rounding, &[]),
+        (Type::F16, _) if !how.stays_finite && how.random.is_none() => x.rounded(Op::FToHalf, how.rounding, &[]),
         (Type::Tf32, Some(format)) => encode(x, format, how) << 13,
         (Type::Ue8m0, _) => encode_scale(x, how),
         (_, Some(format)) => encode(x, format, how),
@@ -101,13 +103,14 @@ pub fn narrow(x: Word, ty: Type, how: Narrowing) -> Word {
 }
 
 /// Works on the bits alone, so that a GPU's treatment of subnormals and NaN cannot matter.
-fn encode(x: Word, format: Format, how: Narrowing) -> Word {
+fn encode<'a>(x: Word<'a>, format: Format, how: Narrowing<'a>) -> Word<'a> {
     let (magnitude, is_negative) = (x & (u32::MAX >> 1), x.is_negative());
     let exponent = (magnitude >> F32_FRACTION_BITS).max(1, false);
     let significand = magnitude - ((exponent - 1) << F32_FRACTION_BITS);
     let above_subnormal = exponent - (128 - format.bias());
+    let (below_normal, always_dropped) = ((-above_subnormal).max(0, true), F32_FRACTION_BITS - format.fraction_bits);
     // Past 25 dropped bits, every significand is below half a unit alike.
-    let dropped = ((-above_subnormal).max(0, true) + (F32_FRACTION_BITS - format.fraction_bits)).min(25, false);
+    let dropped = (below_normal + always_dropped).min(25, false);
     let unit = x.like(1) << dropped;
     let goes_outwards = match how.rounding {
         Rounding::Up => !is_negative,
@@ -119,7 +122,14 @@ fn encode(x: Word, format: Format, how: Narrowing) -> Word {
         Rounding::Nearest => (unit >> 1) - 1 + ((significand >> dropped) & 1),
         _ => goes_outwards.select(unit - 1, 0),
     };
-    let code = ((significand + increment) >> dropped) + (above_subnormal.max(0, true) << format.fraction_bits);
+    let rounded = match how.random {
+        Some(random) => {
+            (significand.shift_right_far(below_normal, false) + (random & ((1 << always_dropped) - 1)))
+                >> always_dropped
+        }
+        None => (significand + increment) >> dropped,
+    };
+    let code = rounded + (above_subnormal.max(0, true) << format.fraction_bits);
     let largest = format.highest_code() - format.non_finite;
     let limit = match how.stays_finite || format.non_finite <= 1 {
         true => x.like(largest.into()),
@@ -130,7 +140,7 @@ fn encode(x: Word, format: Format, how: Narrowing) -> Word {
 }
 
 /// The exponent alone, rounded towards zero or up. Code 0 is 2 to the -127.
-fn encode_scale(x: Word, how: Narrowing) -> Word {
+fn encode_scale<'a>(x: Word<'a>, how: Narrowing) -> Word<'a> {
     let magnitude = x & (u32::MAX >> 1);
     let increment = if how.rounding == Rounding::Up { (1 << F32_FRACTION_BITS) - 1 } else { 0 };
     let exponent = magnitude.below((1 << 22) + 1).select(0, (magnitude + increment) >> F32_FRACTION_BITS);

@@ -86,13 +86,14 @@ pub fn element_address(address: Address, width: Width, index: usize, count: usiz
 
 /// Sets aside the memory for `alloca`, if it is used, and gives the register for its top, and its end.
 pub fn reserve_alloca(code: Code, module: &Module, usage: &Usage) -> Option<(Reg, u32)> {
-    usage.instructions(module).any(|instruction| matches!(module.opcode(instruction), "alloca" | "stacksave")).then(
-        || {
+    usage
+        .instructions(module)
+        .any(|instruction| matches!(module.opcode(instruction), "alloca" | "stacksave" | "stackrestore"))
+        .then(|| {
             let (top, start) = (code.reg(ir::Type::B32), code.with(|b| b.allocate_local(ALLOCA_BYTES, 16)));
             code.set(top, start);
             (top, start + ALLOCA_BYTES)
-        },
-    )
+        })
 }
 
 fn offset_in(space: Space, offset: Word) -> Address {
@@ -290,8 +291,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn cp_async(&mut self, i: &mut Instr) -> Lowered {
         if !i.take("async") || i.take("reduce") {
             return i.unsupported();
-        } else if i.take_one_of(&["commit_group", "wait_group", "wait_all"]).is_some() {
-            i.ignore(&["bulk", "read"]);
+        } else if i.take_one_of(&["commit_group", "wait_group", "wait_all", "prefetch"]).is_some() {
+            i.ignore_all();
             return Ok(());
         } else if i.take("bulk") {
             return self.cp_async_bulk(i);

@@ -206,6 +206,8 @@ fn conversions() {
         cvt.rn.satfinite.f16x2.f32 %r0, %r1, %r2 # ff800000 7fc00000 = fbff7fff
         cvt.rz.relu.bf16x2.f32 %r0, %r1, %r2 # 7f7fffff bf800000 = 7f7f0000
         cvt.rna.tf32.f32 %r0, %r1 # 3f801000 = 3f802000 # 7f7fffff = 7f800000
+        cvt.rs.f16x2.f32 %r0, %r1, %r2, %r3 # 3f800001 bf800001 1fff1ffe = 3c01bc00 # 33000000 33000000 10000fff = 10000
+        cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2 %r0, %c1, %h2 # 27 80fe = 40007f80
         cvt.rn.tf32.f32 %r0, %r1 # 3f801000 = 3f800000
         cvt.rn.satfinite.e4m3x2.f16x2 %h0, %r1 # fc007e00 = fe7f
         cvt.rn.satfinite.e2m1x2.f32 %c0, %r1, %r2 # ffc00000 be800001 = 79

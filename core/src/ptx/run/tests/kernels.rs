@@ -128,12 +128,12 @@ fn warps_vote_match_and_reduce() {
 fn only_what_the_kernel_reaches_is_refused_each_kind_once() {
     let declarations = ".extern .func elsewhere; .func unused { wgmma.fence.sync.aligned; }";
     let body = "tex.1d.v4.f32.s32 {%r0, %r1, %r2, %r3}, [%d1, {%t}]; call elsewhere; call elsewhere;
-        cvt.rs.f16x2.f32 %r0, %r1, %r2, %r3; mov.u32 %r0, %clusterid.x;";
+        fma.rn.oob.f16x2 %r0, %r1, %r2, %r3; mov.u32 %r0, %clusterid.x;";
     let refusals = lower(&module(declarations, 0, body)).unwrap_err();
     let expected = [
         "cannot run `tex.1d.v4.f32.s32`",
         "cannot run a call of `elsewhere`, which has no body here",
-        "cannot run `cvt` with `.rs`",
+        "cannot run `fma` with `.oob`",
         "cannot run an instruction with the operand `%clusterid.x`",
     ];
     assert_eq!(refusals.iter().map(|refusal| &refusal.message).collect::<Vec<_>>(), expected);
