@@ -159,6 +159,10 @@ impl<'a> Lexer<'a> {
         let mut end = self.past(from, class);
         while self.byte(end) == b':' && self.byte(end + 1) == b':' {
             end = self.past(end + 2, class);
+            // A ratio, as in `.sp::2:4`.
+            if self.byte(end) == b':' && self.byte(end + 1).is_ascii_digit() {
+                end = self.past(end + 1, class);
+            }
         }
         end
     }

@@ -53,6 +53,7 @@ const ROWS: &[Row] = &[
     ("%reserved_smem_offset_end", 0, 1, Type::B32, Version(7, 6), 80, "where the system's shared memory ends"),
     ("%reserved_smem_offset_cap", 0, 1, Type::B32, Version(7, 6), 80, "the size of the system's shared memory"),
     ("%reserved_smem_offset_#", 2, 1, Type::B32, Version(7, 6), 80, "an offset in the system's shared memory"),
+    ("%locality_domain_id", 0, 1, Type::U32, Version(9, 4), 100, "the locality domain that this thread runs in"),
     ("%current_graph_exec", 0, 1, Type::U64, Version(8, 0), 50, "the device graph that is running, or 0"),
 ];
 
@@ -101,7 +102,8 @@ impl Special {
 
     /// The first version and the number of the first target that have it.
     pub fn since(self) -> (Version, u16) {
-        (self.row().4, self.row().5)
+        // The upper four counters came later.
+        if self.name() == "%pm#" && self.number >= 4 { (Version(3, 0), 20) } else { (self.row().4, self.row().5) }
     }
 
     /// What it holds, as a noun phrase.

@@ -3,7 +3,7 @@
 use super::Platform;
 use crate::{
     ptx::{
-        Class, Space, Special, Type,
+        Class, Space, Type, Version,
         isa::{Flags, Form, Kind, Need},
         syntax::{Constant, Function, Guard, LabelKind, Module, Name, Operand, OperandKind, Prefix, Selector, Symbol},
     },
@@ -25,8 +25,8 @@ pub(super) enum Cause {
     /// A vector has this many lanes.
     Lanes(usize),
     Space(Symbol),
-    /// The header is too old for a special register.
-    TooNew(Special),
+    /// It needs this version and target.
+    TooNew(Version, u16),
     /// This sentence says it all.
     Rule(&'static str),
 }
@@ -37,6 +37,8 @@ pub(super) struct Misfit {
     pub span: Span,
     pub cause: Cause,
 }
+
+const HANDLES_IN_REGISTERS: (Version, u16) = (Version(3, 1), 20);
 
 type Fit<T = ()> = Result<T, Cause>;
 
@@ -51,7 +53,8 @@ pub(in crate::ptx) fn accepts_register(wanted: Type, found: Type, may_be_wider: 
     let is_wide_enough = found.bits() == wanted.bits() || (may_be_wider && found.bits() > wanted.bits());
     wanted == found
         || match (wanted.class(), found.class()) {
-            (Packed, Bits) => found.bits() == wanted.bits(),
+            (Packed, Bits) => is_wide_enough,
+            (Packed, Packed) => matches!(wanted, Type::U16x2 | Type::S16x2 | Type::U8x4 | Type::S8x4),
             (Bits, Bits | Signed | Unsigned | Float | Packed) | (Float, Bits) => is_wide_enough,
             (Signed | Unsigned | Opaque, Bits | Signed | Unsigned | Packed) => is_wide_enough,
             _ => false,
@@ -60,7 +63,7 @@ pub(in crate::ptx) fn accepts_register(wanted: Type, found: Type, may_be_wider: 
 
 pub(in crate::ptx) fn accepts_constant(wanted: Type, constant: Constant) -> bool {
     match constant {
-        Constant::Integer { .. } => !matches!(wanted.class(), Class::Float | Class::Packed),
+        Constant::Integer { .. } => !matches!(wanted.class(), Class::Float | Class::Packed | Class::Opaque),
         Constant::F32(_) => matches!(wanted, Type::F32 | Type::F64 | Type::B32),
         Constant::F64(_) => matches!(wanted, Type::F32 | Type::F64 | Type::B64),
     }
@@ -107,11 +110,9 @@ impl Fitter<'_> {
         {
             let variable = &self.module[symbol.variable];
             let is_plain = need.kind == Kind::Value && need.lanes == 0 && variable.lanes == 1;
-            if is_plain
-                && !need.flags.has(Flags::CONSTANT)
-                && !need.flags.has(Flags::MERGED)
-                && accepts_register(need.ty, variable.ty, false)
-            {
+            let is_usual =
+                variable.ty != Type::F16x2 && need.ty.class() != Class::Opaque && !need.flags.has(Flags::CONSTANT);
+            if is_plain && is_usual && accepts_register(need.ty, variable.ty, false) {
                 return Ok(());
             }
         }
@@ -136,6 +137,9 @@ impl Fitter<'_> {
             (Kind::Indexed, OperandKind::Address(Some(name), 0)) if need.parts.len() == 1 => {
                 self.named_value(&need.parts[0], name, Prefix::None, Selector::None)
             }
+            (Kind::Value, _) if need.lanes == 1 && need.is_braced && !need.flags.has(Flags::COORDINATES) => {
+                Err(Cause::Sort)
+            }
             (Kind::Value, _) => self.value(need, operand),
             (Kind::Address, OperandKind::Address(base, _)) => self.address(need, base),
             (Kind::Address, OperandKind::Element(array, _)) => {
@@ -155,6 +159,10 @@ impl Fitter<'_> {
             _ => Err(Cause::Sort),
         };
         fit.map_err(|cause| Misfit { span: operand.span, cause })
+    }
+
+    fn available(&self, since: (Version, u16)) -> Fit {
+        ensure(self.platform.has(since), Cause::TooNew(since.0, since.1))
     }
 
     fn undeclared(&self) -> Fit {
@@ -183,8 +191,7 @@ impl Fitter<'_> {
     fn typed(&self, name: Name, selector: Selector) -> Fit<Option<(Type, u8)>> {
         let (ty, lanes) = match name {
             Name::Register(symbol) => (self.module[symbol.variable].ty, self.module[symbol.variable].lanes),
-            Name::Special(special) if self.platform.has(special.since()) => (special.ty(), special.lanes()),
-            Name::Special(special) => return Err(Cause::TooNew(special)),
+            Name::Special(special) => self.available(special.since()).map(|()| (special.ty(), special.lanes()))?,
             Name::Unknown => return self.undeclared().map(|()| None),
             _ => return Err(Cause::Sort),
         };
@@ -207,7 +214,9 @@ impl Fitter<'_> {
                 ensure(!matches!(constant, Constant::Integer { bits, .. } if !need.allows(bits as i64)), Cause::Value)
             }
             _ if need.flags.has(Flags::CONSTANT) => Err(Cause::Sort),
-            OperandKind::Offset(Name::Variable(symbol), _) => self.address_value(need, symbol),
+            OperandKind::Offset(Name::Variable(_), _) if !need.flags.has(Flags::VARIABLE) => {
+                ensure(accepts_address(need), Cause::Sort)
+            }
             OperandKind::Offset(name, _) => self.named_value(need, name, Prefix::None, Selector::None),
             OperandKind::Element(array, index) if need.flags.has(Flags::VARIABLE) => {
                 self.element(array, &self.module[index])?;
@@ -239,7 +248,7 @@ impl Fitter<'_> {
             Name::Function(_) => return ensure(accepts_address(need), Cause::Sort),
             _ => {}
         }
-        let Some((mut ty, lanes)) = self.typed(name, selector)? else { return Ok(()) };
+        let Some((ty, lanes)) = self.typed(name, selector)? else { return Ok(()) };
         let mut may_be_wider = need.flags.has(Flags::WIDER);
         if let Name::Special(special) = name {
             ensure(
@@ -248,9 +257,11 @@ impl Fitter<'_> {
             )?;
             may_be_wider |= special.was_narrower() && need.ty.bits() >= 16;
         }
-        if need.flags.has(Flags::COORDINATES) && need.starts_with_index {
-            ty = need.ty;
+        if need.ty.class() == Class::Opaque {
+            self.available(HANDLES_IN_REGISTERS)?;
         }
+        // Only an operand that has the instruction's own integer type may be a pair of halves.
+        ensure(ty != Type::F16x2 || !need.ty.is_integer() || need.type_slot.is_some(), Cause::Register(ty))?;
         ensure(has_lanes(need, lanes.into()), Cause::Lanes(lanes.into()))?;
         ensure(accepts_register(need.ty, ty, may_be_wider), Cause::Register(ty))
     }
@@ -262,7 +273,9 @@ impl Fitter<'_> {
 
     /// A variable's address, as a number.
     fn address_value(&self, need: &Need, symbol: Symbol) -> Fit {
+        let is_handle = self.module[symbol.variable].ty.class() == Class::Opaque;
         ensure(accepts_address(need), Cause::Sort)?;
+        ensure(!is_handle || need.ty == Type::U64, Cause::Rule("a handle is read as a `.u64`"))?;
         ensure(need.space.is_none_or(|space| space == self.module[symbol.variable].space), Cause::Space(symbol))
     }
 
@@ -305,8 +318,16 @@ impl Fitter<'_> {
                 }
             }
             Some(name) => match self.typed(name, Selector::None)? {
-                Some((ty, lanes)) if lanes > 1 || !(ty.is_integer() || ty.class() == Class::Bits) => {
+                Some((ty, lanes))
+                    if lanes > 1 || !(ty.is_integer() || ty.class() == Class::Bits) || ty == Type::B128 =>
+                {
                     Err(Cause::Rule("an address must be in an integer or untyped register"))
+                }
+                Some((ty, _)) if need.flags.has(Flags::REGISTER) => {
+                    ensure(ty == need.ty, Cause::Rule("this address must be in a `.b32` register"))
+                }
+                Some((ty, _)) if need.ty == Type::B32 => {
+                    ensure(ty.bits() == 32, Cause::Rule("an address in tensor memory has 32 bits"))
                 }
                 _ => Ok(()),
             },
@@ -322,7 +343,7 @@ impl Fitter<'_> {
         for (at, element) in elements.iter().enumerate() {
             let fit = match element.kind {
                 OperandKind::Sink => ensure(need.is_result, Cause::Rule("`_` cannot be read")),
-                OperandKind::Constant(constant) if !need.is_result => {
+                OperandKind::Constant(constant) if !need.is_result && !need.flags.has(Flags::REGISTER) => {
                     agreed.add_constant(constant, at == 0 && need.starts_with_index)
                 }
                 OperandKind::Name { name: Name::Special(_), .. } if need.is_result => {
@@ -348,27 +369,21 @@ fn accepts_address(need: &Need) -> bool {
 }
 
 fn has_lanes(need: &Need, lanes: usize) -> bool {
-    lanes == usize::from(need.lanes.max(1)) || (need.flags.has(Flags::COORDINATES) && lanes == 4)
+    lanes == usize::from(need.lanes.max(1))
+        || (need.flags.has(Flags::COORDINATES) && matches!(lanes, 2 | 4) && lanes > need.lanes.into())
 }
 
 fn video_selector(need: &Need, selector: Selector) -> Fit {
     let (lanes, in_register, packed_flag) = match &selector {
         Selector::Bytes(lanes) => (lanes.digits(), 4, Flags::BYTES),
         Selector::Halves(lanes) => (lanes.digits(), 2, Flags::HALVES),
-        _ => {
-            return ensure(
-                !need.flags.has(Flags::MERGED),
-                Cause::Rule("to merge with `c`, select a part of the result, such as `.h0`"),
-            );
-        }
+        _ => return Ok(()),
     };
     let are_below = |bound| lanes.iter().all(|&lane| lane < bound);
     let fits = match (need.flags.has(packed_flag), need.is_result) {
         (true, true) => are_below(in_register) && lanes.is_sorted_by(|left, right| left > right),
         (true, false) => are_below(2 * in_register) && lanes.len() == usize::from(in_register),
-        (false, _) => {
-            (need.flags.has(Flags::PART) || need.flags.has(Flags::MERGED)) && lanes.len() == 1 && are_below(in_register)
-        }
+        (false, _) => need.flags.has(Flags::PART) && lanes.len() == 1 && are_below(in_register),
     };
     ensure(fits, Cause::Rule("this operand cannot have that selector"))
 }
@@ -378,13 +393,20 @@ fn video_selector(need: &Need, selector: Selector) -> Fit {
 struct Agreement {
     registers: Option<Type>,
     constant: Option<Constant>,
+    /// How the last element is read. Neighbours must agree, but untyped bits agree with anything.
+    last: Option<Class>,
     has_unknown: bool,
 }
 
 const BAD_INDEX: Cause = Cause::Rule("the first coordinate picks a layer or sample, so it is a `.u32`");
-const MIXED: Cause = Cause::Rule("a vector cannot mix integers and floats");
 
 impl Agreement {
+    fn follow(&mut self, class: Class) -> Fit {
+        let class = if class == Class::Signed { Class::Unsigned } else { class };
+        let agrees = self.last.replace(class).is_none_or(|last| last == class || [last, class].contains(&Class::Bits));
+        ensure(agrees, Cause::Rule("a vector cannot mix integers and floats"))
+    }
+
     fn add_register(&mut self, found: Option<(Type, u8)>, is_index: bool) -> Fit {
         let Some((ty, lanes)) = found else {
             self.has_unknown = true;
@@ -395,28 +417,23 @@ impl Agreement {
         let so_far = self.registers.unwrap_or(ty);
         ensure(so_far.bits() == ty.bits(), Cause::Rule("the elements of a vector must be equally wide"))?;
         self.registers = if so_far == ty { Some(ty) } else { Type::of(Class::Bits, ty.bits()) };
-        Ok(())
+        self.follow(if is_index { Class::Bits } else { ty.class() })
     }
 
     fn add_constant(&mut self, constant: Constant, is_index: bool) -> Fit {
-        let is_integer = |constant| matches!(constant, Constant::Integer { .. });
+        let is_integer = matches!(constant, Constant::Integer { .. });
         if is_index {
-            return ensure(is_integer(constant), BAD_INDEX);
+            return ensure(is_integer, BAD_INDEX);
         }
-        ensure(is_integer(*self.constant.get_or_insert(constant)) == is_integer(constant), MIXED)
+        self.constant = Some(constant);
+        self.follow(if is_integer { Class::Unsigned } else { Class::Float })
     }
 
     fn fits(&self, need: &Need) -> Fit {
         match (self.registers, self.constant) {
-            (Some(ty), constant) => {
-                let is_clash = |constant| ty.class() != Class::Bits && !accepts_constant(ty, constant);
-                ensure(!constant.is_some_and(is_clash), MIXED)?;
-                ensure(accepts_register(need.ty, ty, need.flags.has(Flags::WIDER)), Cause::Register(ty))
-            }
+            (Some(ty), _) => ensure(accepts_register(need.ty, ty, need.flags.has(Flags::WIDER)), Cause::Register(ty)),
             (None, Some(constant)) => ensure(accepts_constant(need.ty, constant), Cause::Constant(constant)),
-            (None, None) => {
-                ensure(self.has_unknown || !need.is_result, Cause::Rule("at least one element must be a register"))
-            }
+            (None, None) => ensure(self.has_unknown, Cause::Rule("at least one element must be a register")),
         }
     }
 }

@@ -47,7 +47,7 @@ impl Checker<'_> {
                 let role = format!("operand {} of `{}`", operand + 1, abridged(&checker.module[instruction.mnemonic]));
                 let need = checker.innermost(&form.operands[operand], &operands[operand], misfit.span);
                 let diagnostic = checker.explain_misfit(function, instruction, &role, need, misfit);
-                if matches!(misfit.cause, Cause::Undeclared | Cause::TooNew(_)) {
+                if matches!(misfit.cause, Cause::Undeclared | Cause::TooNew(..)) {
                     diagnostic
                 } else {
                     diagnostic.with_note(format!("the form is `{}`", form.signature))
@@ -112,14 +112,11 @@ impl Checker<'_> {
             Cause::Lanes(1) => error(format!("{role} must be {wanted}, but `{written}` is one value")),
             Cause::Lanes(lanes) => error(format!("{role} must be {wanted}, but `{written}` has {lanes} elements")),
             Cause::Undeclared => self.explain_undeclared(function, need, span),
-            Cause::TooNew(special) => {
-                let (version, target) = special.since();
-                self.platform.diagnose(
-                    span,
-                    &format!("`{written}`"),
-                    &[&Limit::Version(version), &Limit::Target(target)],
-                )
-            }
+            Cause::TooNew(version, target) => self.platform.diagnose(
+                span,
+                &format!("`{written}` as {role}"),
+                &[&Limit::Version(version), &Limit::Target(target)],
+            ),
             Cause::Space(symbol) => {
                 let variable = &self.module[symbol.variable];
                 let reached = need.space.map_or("a generic address".into(), |space| format!("in `{space}`"));
@@ -271,7 +268,7 @@ pub(in crate::ptx) fn description(need: &Need) -> String {
     };
     let names = |between| need.parts.iter().map(|part| part.name).collect::<Vec<_>>().join(between);
     match need.kind {
-        Kind::Value if need.lanes > 1 => format!("a vector of {} `{ty}`", need.lanes),
+        Kind::Value if need.is_braced => format!("a vector of {} `{ty}`", need.lanes),
         Kind::Value if need.flags.has(Flags::CONSTANT) => format!("an integer constant{values}"),
         Kind::Value if ty.class() == Class::Opaque => format!("a `{ty}` or a 64-bit handle"),
         Kind::Value if need.is_result || need.flags.has(Flags::REGISTER) || ty.class() == Class::Packed => {

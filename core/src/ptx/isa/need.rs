@@ -57,7 +57,7 @@ impl Kind {
 pub(in crate::ptx) struct Flags(u16);
 
 impl Flags {
-    const CHARACTERS: &str = "+_%&#!-^wsShb";
+    const CHARACTERS: &str = "+_%&#!-^wshb";
     /// `+`: the register may be wider than the type.
     pub const WIDER: Self = Self(1);
     /// `_`: the result may be thrown away.
@@ -68,7 +68,7 @@ impl Flags {
     pub const VARIABLE: Self = Self(1 << 3);
     /// `#`: it must be a constant.
     pub const CONSTANT: Self = Self(1 << 4);
-    /// `!`: it must be a register.
+    /// `!`: it must be a register; for an address, one of just that type.
     pub const REGISTER: Self = Self(1 << 5);
     /// `-`: it may be negated.
     pub const MINUS: Self = Self(1 << 6);
@@ -78,12 +78,10 @@ impl Flags {
     pub const STORED: Self = Self(1 << 8);
     /// `s`: it may select one byte or half-word.
     pub const PART: Self = Self(1 << 9);
-    /// `S`: it must select one byte or half-word.
-    pub const MERGED: Self = Self(1 << 10);
     /// `h`: it may select half-words.
-    pub const HALVES: Self = Self(1 << 11);
+    pub const HALVES: Self = Self(1 << 10);
     /// `b`: it may select bytes.
-    pub const BYTES: Self = Self(1 << 12);
+    pub const BYTES: Self = Self(1 << 11);
 
     pub(super) fn named(characters: &str) -> Self {
         Self(characters.chars().filter_map(|flag| Self::CHARACTERS.find(flag)).fold(0, |bits, at| bits | 1 << at))
@@ -103,9 +101,9 @@ pub(in crate::ptx) struct Need {
     pub ty: Type,
     /// Which of the instruction's types gives `ty`, from 0.
     pub type_slot: Option<u8>,
-    /// The length of a vector, or 0. Where it is 1, the braces may be left out.
+    /// The length of a vector, or 0.
     pub lanes: u16,
-    /// Whether it is usually written in braces.
+    /// Whether it needs braces even with one lane.
     pub is_braced: bool,
     /// Whether its first lane is an array's index, and so an integer whatever the others are.
     pub starts_with_index: bool,
@@ -207,7 +205,7 @@ impl Count {
         let product = product.parse().unwrap_or_else(|_| product.chars().map(factor).product());
         match rest.split_at_checked(1).map(|(operator, number)| (operator, number.parse().unwrap_or(1))) {
             Some(("*", number)) => product * number,
-            Some(("/", number)) => product / number,
+            Some(("/", number)) => u32::div_ceil(product, number),
             Some((_, number)) => u32::saturating_sub(product, number),
             None => product,
         }
@@ -267,7 +265,7 @@ impl Pattern {
         let space = |n: u8| words.iter().filter_map(|word| Space::named(word)).nth(n.into());
         let mut lanes = self.count.map_or(0, |count| count.value(words));
         (need.ty, need.space) = match self.ty {
-            TypeRule::Fixed if need.kind == Kind::Address => (Type::U32, None),
+            TypeRule::Fixed if need.kind == Kind::Address => (Type::B32, None),
             TypeRule::Fixed => (need.ty, None),
             TypeRule::Nth(n) if need.kind == Kind::Address => (Type::U64, space(n)),
             TypeRule::Nth(n) => (nth(n), space(0)),

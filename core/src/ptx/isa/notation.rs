@@ -12,7 +12,7 @@
 //!
 //! | part | meaning |
 //! | --- | --- |
-//! | name | `d`, `p`, `q`, `reduced`, `report` and `results` are written; the glossary explains each |
+//! | name | `d`, `p`, `q`, `indices`, `reduced`, `report` and `results` are written; the glossary explains each |
 //! | count | a vector's length: a number, or letters that stand for numbers in the words (see [`Count`]) |
 //! | type | a type; the n-th type of the instruction (the first by default); `*n` for that type packed in registers; `wide`, `half` or `quarter` of the first; or one of the [`Kind`]s |
 //! | space | the n-th state space of the instruction, or `tensor` |
@@ -33,7 +33,7 @@ use crate::ptx::{Reach, Target, Type, Version};
 use alloc::{sync::Arc, vec::Vec};
 use hashbrown::HashMap;
 
-const RESULT_NAMES: [&str; 6] = ["d", "p", "q", "reduced", "report", "results"];
+const RESULT_NAMES: [&str; 7] = ["d", "p", "q", "indices", "reduced", "report", "results"];
 
 /// The members of each set, as written.
 #[derive(Default)]

@@ -126,7 +126,9 @@ impl Requirement {
     pub(in crate::ptx) fn of<'a>(gates: impl Iterator<Item = &'a Gate> + Clone) -> Self {
         let least = |gate: &Gate| if let Limit::Version(least) = gate.limit { least } else { Version(1, 0) };
         let version = gates.clone().map(least).max().unwrap_or(Version(1, 0));
-        let target = Target::all().find(|&target| gates.clone().all(|gate| gate.limit.allows(version, target)));
+        let target = Target::all().find(|&target| {
+            gates.clone().all(|gate| matches!(gate.limit, Limit::Until(..)) || gate.limit.allows(version, target))
+        });
         Self { version, target: target.unwrap_or(Target::plain(10)) }
     }
 }
