@@ -9,6 +9,8 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+mod order;
+
 pub mod analysis;
 pub mod bits;
 pub mod languages;

@@ -1,6 +1,7 @@
 //! Problems found in a text, and the fixes that one click applies.
 
 use super::{FileId, MAX_DIAGNOSTICS, Span};
+use crate::order;
 use alloc::{string::String, vec, vec::Vec};
 use serde::{Deserialize, Serialize};
 
@@ -87,7 +88,7 @@ impl TextEdit {
     /// Applies edits that do not overlap, all with spans into `text`.
     pub fn apply(text: &str, edits: &[Self]) -> String {
         let mut in_order: Vec<_> = edits.iter().collect();
-        in_order.sort_by_key(|edit| edit.span);
+        order::sort_by_key(&mut in_order, |edit| (edit.span.start, edit.span.end));
         let mut edited = String::with_capacity(text.len());
         let mut copied = 0;
         for edit in in_order {
@@ -214,7 +215,7 @@ impl Diagnostics {
 
     /// Orders the problems by file and place.
     pub fn sort(&mut self) {
-        self.kept.sort_by_key(|diagnostic| (diagnostic.file, diagnostic.span.start));
+        order::sort_by_key(&mut self.kept, |diagnostic| (diagnostic.file.0, diagnostic.span.start));
     }
 }
 
