@@ -39,8 +39,7 @@ fn update_half<'a>(address: Address, like: Word<'a>, change: impl FnOnce(Word<'a
 impl<'a> Lowering<'a> {
     pub(super) fn atomic(&mut self, i: &mut Instr) -> Lowered {
         use AtomicOp::*;
-        let (code, ty, count, space) = (self.code, i.ty()?, i.vector_length(), i.space());
-        let ordering = Ordering::take(i, space);
+        let (code, ty, count, ordering) = (self.code, i.ty()?, i.vector_length(), Ordering::take(i));
         let others = [("exch", Exchange), ("cas", CompareExchange), ("inc", IncrementWrap), ("dec", DecrementWrap)];
         let op = combining_op(i, ty).map_or_else(|| i.required(&others), |op| Ok(Apply(op)))?;
         let element = unpacked(ty).0;
@@ -49,7 +48,7 @@ impl<'a> Lowering<'a> {
         }
         i.take("noftz");
         let first = usize::from(i.opcode == "atom");
-        let address = self.address(i.operand(first)?, space)?;
+        let address = self.address(i.operand(first)?, i.space())?;
         let operands = self.read_vector(i.operand(first + 1)?, ty, count)?;
         let replacement = if op == CompareExchange { self.source(i, first + 2, ty)? } else { operands[0] };
 

@@ -41,17 +41,13 @@ pub struct Ordering {
 }
 
 impl Ordering {
-    pub fn take(i: &mut Instr, space: Option<Space>) -> Self {
+    pub fn take(i: &mut Instr) -> Self {
         let is_volatile = i.take("volatile");
         i.ignore(&HINTS);
         let word = i.take_one_of(&["relaxed", "acquire", "release", "acq_rel"]);
         let is = |name| word == Some(name) || word == Some("acq_rel");
-        // Older code signals to other blocks through volatile accesses.
-        Self {
-            is_atomic: word.is_some(),
-            acquires: is("acquire") || (is_volatile && space != Some(Space::Shared)),
-            releases: is("release"),
-        }
+        // Older code signals to other lanes and blocks through volatile accesses.
+        Self { is_atomic: word.is_some(), acquires: is("acquire") || is_volatile, releases: is("release") }
     }
 
     /// Makes an access, between the fences that it needs.
@@ -235,7 +231,7 @@ impl<'a> Lowering<'a> {
         // The address of a function's parameter is a local one.
         let param = if self.frame.is_kernel { Space::Param } else { Space::Local };
         let space = i.choice(&[("param", param), ("param::func", Space::Local)]).or_else(|| i.space());
-        Ok((ty, count, self.place(i.operand(index)?, space)?, Ordering::take(i, space)))
+        Ok((ty, count, self.place(i.operand(index)?, space)?, Ordering::take(i)))
     }
 
     pub(super) fn ld(&mut self, i: &mut Instr) -> Lowered {
