@@ -326,6 +326,13 @@ impl Shader {
         Self { dialect, stage, header, statements, spans, gaps, operands }
     }
 
+    /// Sizes the lists of a shader that is still empty.
+    #[inline]
+    pub(super) fn make_room(&mut self, statements: usize, operands: usize) {
+        (self.statements, self.spans) = (Vec::with_capacity(statements), Vec::with_capacity(statements));
+        self.operands = Vec::with_capacity(operands);
+    }
+
     /// An instruction's destinations, sources and texel offsets, in that order.
     #[inline]
     pub fn operands(&self, instruction: &Instruction) -> &[Operand] {

@@ -112,6 +112,7 @@ fn is_name_char(c: char) -> bool {
 /// What only the compiler could resolve goes into `text`, to be reported rather than lost: a macro or variable as
 /// `{name}`, and a preprocessor line as it is.
 fn skip_joint(pasted: &str, end: usize, text: &mut Embedded) -> Option<usize> {
+    let pasted = &pasted[..pasted.floor_char_boundary(end + MAX_JOINT)];
     let (mut at, mut comma, mut name, mut directives) = (end, None, None, Vec::new());
     loop {
         let rest = &pasted[at..];
@@ -119,7 +120,7 @@ fn skip_joint(pasted: &str, end: usize, text: &mut Embedded) -> Option<usize> {
         at += match rest.chars().next()? {
             '"' | '\'' => break,
             '/' if rest.starts_with("//") => line_len(),
-            '/' if rest.starts_with("/*") => rest[..rest.floor_char_boundary(MAX_COMMENT)].find("*/")? + 2,
+            '/' if rest.starts_with("/*") => rest.find("*/")? + 2,
             '#' if rest.trim_start_matches('#').starts_with('"') => rest.len() - rest.trim_start_matches('#').len(),
             '#' => {
                 let is_directive = ["#if", "#el", "#endif"].iter().any(|directive| rest.starts_with(directive));
@@ -154,8 +155,8 @@ fn skip_joint(pasted: &str, end: usize, text: &mut Embedded) -> Option<usize> {
     Some(at)
 }
 
-/// A comment between two literals is looked through for this many bytes, which keeps the search linear.
-const MAX_COMMENT: usize = 4096;
+/// Literals further apart than this many bytes are not joined, which keeps the search linear.
+const MAX_JOINT: usize = 4096;
 
 /// The length of a macro's `(…)`, if it is short and has no literal.
 fn arguments_len(text: &str) -> usize {

@@ -160,10 +160,10 @@ impl<'a> Flow<'a, '_> {
     }
 
     /// Mesa's interpreter jumps by the labels of `IF` and `ELSE`. Nothing reads those of loops, which Mesa leaves at 0
-    /// or sets one past the partner, and virglrenderer reads none.
+    /// or sets one past the partner, and the other dialects read neither.
     fn label(&mut self, from: Step<'_>, to: Step<'_>, is_loop: bool) {
         let (opcode, label, right) = (from.it.opcode, from.it.label.unwrap_or(0), to.number);
-        let is_read = !is_loop && self.checker.shader.dialect != Dialect::Virgl;
+        let is_read = !is_loop && self.checker.shader.dialect == Dialect::Mesa;
         if label == right || is_loop && label == right + 1 || label == 0 && (!is_read || self.has_noted_no_label) {
             return;
         }

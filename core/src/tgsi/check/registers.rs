@@ -83,10 +83,14 @@ impl Registers<'_, '_> {
         let (mut first, mut merged, mut is_reported) = (it.first, Range { last: it.last, mask: it.mask, span }, false);
         while let Some((start, old)) = self.at_or_below(bank, it.last).filter(|(_, old)| old.last >= it.first) {
             // Varyings may share a register, each with components of its own.
-            let is_packed = matches!(it.file, File::Input | File::Output) && old.mask.0 & it.mask.0 == 0;
+            let is_varying = matches!(it.file, File::Input | File::Output);
+            let is_packed = is_varying && old.mask.0 & it.mask.0 == 0;
             if !is_packed && !is_reported {
                 let message = format!("`{}` is declared twice", name_of(bank, start.max(it.first).into()));
-                let error = self.checker.problem(Severity::Error, place, message);
+                // Mesa sends virglrenderer repeated varyings, which it skips.
+                let is_skipped = is_varying && self.checker.shader.dialect == Dialect::Virgl;
+                let error =
+                    self.checker.problem(if is_skipped { Severity::Warning } else { Severity::Error }, place, message);
                 self.checker.diagnostics.push(error.with_label(old.span, "first declared here"));
                 is_reported = true;
             }
@@ -171,7 +175,9 @@ impl Registers<'_, '_> {
         });
         if !is_declared && self.reported.insert((bank, index)) {
             let name = name_of(bank, index.into());
-            let mut error = self.checker.problem(Severity::Error, place, format!("`{name}` is not declared"));
+            // Mesa itself leaves out the declaration of shared memory.
+            let severity = if bank.0 == File::Memory { Severity::Warning } else { Severity::Error };
+            let mut error = self.checker.problem(severity, place, format!("`{name}` is not declared"));
             // The others need more than their names.
             if matches!(bank.0, File::Temporary | File::Address | File::Constant | File::Sampler | File::Predicate)
                 && index >= 0

@@ -32,7 +32,7 @@ impl Entry {
     fn is(&self, word: Word<'_>) -> bool {
         self.key == word.key
             && self.name.len() == word.bytes.len()
-            && (word.bytes.len() <= 8 || self.name.as_bytes().eq_ignore_ascii_case(word.bytes))
+            && (word.bytes.len() <= 8 || self.name.as_bytes() == word.bytes || word.is(self.name))
     }
 }
 
@@ -62,8 +62,11 @@ pub(crate) const fn is_word_byte(byte: u8) -> bool {
 
 /// The first eight bytes of a word, each without the bit that tells letter case.
 pub(crate) const fn key_of(word: &[u8]) -> u64 {
+    if let Some(&start) = word.first_chunk() {
+        return u64::from_le_bytes(start) & !u64::from_le_bytes([0x20; 8]);
+    }
     let (mut key, mut at) = (0, 0);
-    while at < word.len() && at < 8 {
+    while at < word.len() {
         key |= ((word[at] & !0x20) as u64) << (8 * at);
         at += 1;
     }
@@ -112,7 +115,7 @@ pub trait Vocabulary: Copy + 'static {
     }
 
     /// The same, for a word that has been scanned.
-    #[inline]
+    #[inline(always)]
     fn from_word(word: Word<'_>) -> Option<Self> {
         let mut slot = first_slot(word.key);
         loop {

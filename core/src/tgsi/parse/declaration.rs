@@ -86,7 +86,11 @@ impl Parser<'_> {
     }
 
     /// `[a]` or `[a..b]`, or nothing for `[]`.
+    #[inline]
     fn range(&mut self) -> Outcome<Option<(u16, u16)>> {
+        if let Some(index) = self.plain_brackets() {
+            return Ok(Some((index as u16, index as u16)));
+        }
         let start = self.at;
         self.expect(b'[')?;
         if self.eat(b']') {
@@ -271,6 +275,7 @@ impl Parser<'_> {
             _ if stage == Stage::Vertex && it.file == File::Input => "refuses this on a vertex shader's input",
             (Attribute::Local | Attribute::Semantic, _) => return None,
             _ if dialect == Dialect::Mesa && skips_semantic => "crashes on this where no semantic comes before it",
+            (_, Resource::View { .. }) if last == Some(Attribute::Resource) => "refuses this after a return type",
             (Attribute::Resource, Resource::View { types, .. }) if types != [types[0]; 4] => {
                 "gives all four components the first return type"
             }
@@ -294,8 +299,8 @@ impl Parser<'_> {
     /// A property, or nothing for one that virglrenderer does not know and so skips.
     pub(super) fn property(&mut self) -> Outcome<Option<Property>> {
         let dialect = self.shader.dialect;
-        let is_known = PropertyName::from_word(self.word()).is_some_and(|name| name.number(dialect).is_some());
-        if !is_known && dialect == Dialect::Virgl && self.byte.is_ascii_alphabetic() && !self.is_on_new_line() {
+        let is_known = || PropertyName::from_word(self.word()).is_some_and(|name| name.number(dialect).is_some());
+        if dialect == Dialect::Virgl && !is_known() && self.byte.is_ascii_alphabetic() && !self.is_on_new_line() {
             self.skip_property();
             return Ok(None);
         }

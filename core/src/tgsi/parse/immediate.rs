@@ -38,7 +38,9 @@ impl Parser<'_> {
         if !self.eat(b'}') {
             return Err(self.wrong_count(data_type, b'}'));
         }
-        self.diagnostics.extend(first_caveat);
+        if let Some(caveat) = first_caveat {
+            self.diagnostics.push(caveat);
+        }
         Ok(Immediate { data_type, words })
     }
 
@@ -108,6 +110,30 @@ impl Parser<'_> {
 
     /// The bits of a float that starts at word `at`, and how many words they fill.
     fn float(&mut self, data_type: DataType, at: usize, caveat: &mut Option<Diagnostic>) -> Outcome<(u64, usize)> {
+        if let Some((bits, len)) = self.short_decimal().filter(|_| data_type == DataType::Float32) {
+            self.take_bytes(len, Role::Value(at as u8));
+            return Ok((bits.into(), 1));
+        }
+        self.any_float(data_type, at, caveat)
+    }
+
+    /// The bits and length of a number as dumps print it, such as `-0.5000`.
+    ///
+    /// Both sides of its division are exact floats, so the result is rounded correctly. A quotient of such small
+    /// numbers is never so near a tie that going through a double would round it otherwise.
+    #[inline]
+    fn short_decimal(&self) -> Option<(u32, usize)> {
+        let sign = usize::from(self.byte == b'-');
+        let (whole, len) = self.digits_at(self.at + sign)?;
+        let point = self.at + sign + len;
+        let (fraction, places) = self.digits_at(point + 1).filter(|_| self.byte_at(point) == b'.')?;
+        let unit = *[10, 100, 1000, 10_000].get(places - 1)?;
+        let (scaled, end) = (whole * unit + fraction, point + 1 + places);
+        let bits = (scaled as i32 as f32 / unit as i32 as f32).to_bits() | (sign as u32) << 31;
+        (scaled < 1 << 24 && matches!(self.byte_at(end), b',' | b'}')).then_some((bits, end - self.at))
+    }
+
+    fn any_float(&mut self, data_type: DataType, at: usize, caveat: &mut Option<Diagnostic>) -> Outcome<(u64, usize)> {
         let (span, dialect, is_wide) = (self.number_span(), self.shader.dialect, data_type.is_wide());
         let text = &self.text[span.range()];
         let raw = hex_digits(text).filter(|digits| digits.len() == 8).and_then(|it| u32::from_str_radix(it, 16).ok());
@@ -119,11 +145,11 @@ impl Parser<'_> {
             self.take_bytes(span.len(), Role::Value(at as u8));
             return Ok((bits.into(), 1));
         }
-        let hex = hex_float(text).filter(|_| dialect == Dialect::Mesa || is_wide && dialect == Dialect::Mesa11);
+        let hex = || hex_float(text).filter(|_| dialect == Dialect::Mesa || is_wide && dialect == Dialect::Mesa11);
         // Mesa rounds once; the others go through a double.
         let value =
             if dialect == Dialect::Mesa && !is_wide { text.parse::<f32>().map(f64::from) } else { text.parse() };
-        let Some(value) = value.ok().or(hex).filter(|_| !is_wide || at.is_multiple_of(2)) else {
+        let Some(value) = value.ok().or_else(hex).filter(|_| !is_wide || at.is_multiple_of(2)) else {
             return Err(self.bad_value(span, "a number, or `0x` and eight hex digits"));
         };
         if !(if is_wide { value.is_finite() } else { (value as f32).is_finite() }) {

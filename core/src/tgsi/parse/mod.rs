@@ -31,9 +31,7 @@ pub(super) fn parse_excerpt(text: &str, dialect: Dialect) -> Parsed<Shader> {
     let mut parser = Parser::new(text, 0, Shader::new(dialect, Stage::Fragment));
     // What real shaders need, and no more for a long log around a short one.
     let guess = text.len().min(1 << 22);
-    parser.shader.statements.reserve(guess / 28 + 4);
-    parser.shader.spans.reserve(guess / 28 + 4);
-    parser.shader.operands.reserve(guess / 14);
+    parser.shader.make_room(guess / 28 + 4, guess / 14);
     parser.immediates = Some(0);
     parser.header();
     while parser.byte != 0 && (!parser.may_end || parser.goes_on()) {
@@ -119,7 +117,8 @@ impl<'a> Parser<'a> {
     }
 
     fn header(&mut self) {
-        let (word, span) = (self.word(), self.next_span());
+        let word = self.word();
+        let span = Span::new(self.at, self.at + word.bytes.len());
         let stage = Stage::from_word(word).or_else(|| {
             let text = &self.text[span.range()];
             let meant = closest(text, Stage::ENTRIES.iter().map(|entry| entry.name));
@@ -134,7 +133,6 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline]
     fn next_statement(&mut self) {
         self.ordinal();
         let start = self.at;
@@ -150,11 +148,11 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the `12:` before an instruction, whose value means nothing to Mesa.
-    #[inline]
+    #[inline(always)]
     fn ordinal(&mut self) -> Option<u64> {
         let (value, digits) = self.digits()?;
         let rest = &self.text.as_bytes()[self.at + digits..];
-        let blanks = rest.iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+        let blanks = rest.iter().take_while(|&&byte| byte.is_ascii_whitespace()).count();
         (rest.get(blanks) == Some(&b':')).then(|| {
             self.take_bytes(digits + blanks + 1, Role::Ordinal);
             value
@@ -162,7 +160,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A statement, or nothing for one that the dialect's own parser skips.
-    #[inline]
+    #[inline(always)]
     fn statement(&mut self) -> Outcome<Option<Statement>> {
         const DCL: u64 = key_of(b"DCL");
         const IMM: u64 = key_of(b"IMM");
@@ -191,7 +189,12 @@ impl<'a> Parser<'a> {
         let names_register = line.contains('[') && (starts_statement(line) || !self.is_on_new_line());
         word.is("BGNSUB")
             || is_upper && (is_next || names_register)
-            || ahead.statement().is_ok() && (is_next || ahead.is_on_new_line())
+            || ahead.is_statement() && (is_next || ahead.is_on_new_line())
+    }
+
+    fn is_statement(&mut self) -> bool {
+        self.next_statement();
+        self.shader.gaps.is_empty()
     }
 
     /// Skips the rest of a faulty statement: to the end of its line, or to the next instruction's number.

@@ -82,14 +82,22 @@ impl Parser<'_> {
         if self.byte == b'[' {
             self.mark_dimension(start);
             operand.dimension = Some(operand.index);
-            operand.index = self.any_brackets()?;
+            operand.index = self.brackets()?;
         }
         Ok(operand)
     }
 
-    /// The usual `[12]` in one step.
     #[inline(always)]
     fn brackets(&mut self) -> Outcome<Index> {
+        match self.plain_brackets() {
+            Some(offset) => Ok(Index { offset, indirect: None }),
+            None => self.any_brackets(),
+        }
+    }
+
+    /// The usual `[12]`, in one step.
+    #[inline(always)]
+    pub(super) fn plain_brackets(&mut self) -> Option<i16> {
         if self.byte == b'['
             && let Some((value, len)) = self.digits_at(self.at + 1)
             && let Ok(offset) = i16::try_from(value)
@@ -98,9 +106,9 @@ impl Parser<'_> {
             && self.marks.is_none()
         {
             self.advance(len + 2);
-            return Ok(Index { offset, indirect: None });
+            return Some(offset);
         }
-        self.any_brackets()
+        None
     }
 
     fn any_brackets(&mut self) -> Outcome<Index> {

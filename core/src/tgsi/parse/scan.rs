@@ -235,5 +235,6 @@ fn word_len(chunk: u64) -> usize {
 }
 
 fn long_word(rest: &[u8]) -> Word<'_> {
-    Word::new(&rest[..rest.iter().take_while(|&&byte| is_word_byte(byte)).count()])
+    let whole = 8 * rest.as_chunks().0.iter().take_while(|&&chunk| word_len(u64::from_le_bytes(chunk)) == 8).count();
+    Word::new(&rest[..whole + rest[whole..].iter().take_while(|&&byte| is_word_byte(byte)).count()])
 }

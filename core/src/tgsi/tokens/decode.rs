@@ -52,9 +52,7 @@ pub fn decode(words: &[u32], dialect: Dialect) -> Parsed<Shader> {
     let mut reader = Reader::new(words, 0, dialect, Stage::Fragment);
     let mut diagnostics = Diagnostics::default();
     reader.header(&mut diagnostics);
-    reader.shader.statements.reserve(words.len() / 3);
-    reader.shader.spans.reserve(words.len() / 3);
-    reader.shader.operands.reserve(words.len() * 3 / 4);
+    reader.shader.make_room(words.len() / 3, words.len() * 3 / 4);
     while reader.at < reader.words.len() {
         reader.next_statement(&mut diagnostics);
     }
