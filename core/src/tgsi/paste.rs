@@ -178,12 +178,12 @@ fn stage_len(text: &[u8]) -> Option<usize> {
 /// The start of the line at `at`, as far as is needed to judge it.
 fn line_from(text: &str, at: usize) -> &str {
     let rest = &text[at..text.floor_char_boundary(at + 120)];
-    &rest[..rest.find('\n').unwrap_or(rest.len())]
+    &rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())]
 }
 
 fn line_before(text: &str, at: usize) -> &str {
     let before = &text[text.floor_char_boundary(at.saturating_sub(120))..at];
-    &before[before.rfind('\n').map_or(0, |end| end + 1)..]
+    &before[before.rfind(['\n', '\r']).map_or(0, |end| end + 1)..]
 }
 
 fn is_blank(line: &str) -> bool {
@@ -222,7 +222,7 @@ fn headers(text: &str, host: Host) -> Vec<usize> {
         from = at + stage_len(&text.as_bytes()[at..]).unwrap_or(1);
         let lead = line_before(text, at).trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         let ahead = &text[from..text.floor_char_boundary(from + 4096)];
-        let lines = ahead.lines().filter(|line| !is_blank(line));
+        let lines = ahead.split(['\n', '\r']).filter(|line| !is_blank(line));
         let mut lines = lines.take_while(|line| stage_len(line.trim_start().as_bytes()).is_none());
         let is_header = if lead.is_empty() {
             // The first statements may be at fault, or not yet typed.

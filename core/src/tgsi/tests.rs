@@ -246,6 +246,8 @@ fn shaders_are_found_however_they_are_pasted() {
         each_line(|line| format!("01-02 03:04:05.{} 77 E virgl: {line}\n", line.len())),
         each_line(|line| format!("{:6}\t{line}\n", line.len())),
         each_line(|line| format!("  \"{line}\\n\" // it's a \"line\"\n")),
+        each_line(|line| format!("  \"{line}\\n\" // one line\r")),
+        format!("log\r{}more", clean.replace('\n', "\r")),
         export::hex(&words),
         export::c_array(&words),
         export::c_literal(clean),

@@ -42,7 +42,7 @@ impl HexWords {
             } else if first.is_whitespace() || matches!(first, ',' | '\u{feff}') {
                 first.len_utf8()
             } else if rest.starts_with("//") || rest.starts_with('#') {
-                rest.find('\n').unwrap_or(rest.len())
+                rest.find(['\n', '\r']).unwrap_or(rest.len())
             } else if rest.starts_with("/*") && may_have_block_comment {
                 let end = rest.find("*/");
                 may_have_block_comment = end.is_some();

@@ -12,7 +12,7 @@ pub use hex::HexWords;
 pub use map::{Embedded, Host};
 
 use super::Span;
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 /// A language's guess at where in a text its first program starts, such as at `FRAG` or `.version`.
 ///
@@ -24,6 +24,12 @@ pub type Start = fn(&str) -> Option<usize>;
 /// A stretch may have other text before and after its programs. A plain one is cut only at Markdown fences, so it
 /// may also contain stretches of other kinds.
 pub fn find(pasted: &str, start: Start) -> Vec<Embedded> {
+    // A lone carriage return ends a line too, and a line feed in its place moves no offset.
+    let is_lone = |at: usize| pasted.as_bytes().get(at + 1) != Some(&b'\n');
+    if memchr::memchr_iter(b'\r', pasted.as_bytes()).any(is_lone) {
+        let mended = pasted.char_indices().map(|(at, c)| if c == '\r' && is_lone(at) { '\n' } else { c });
+        return find(&mended.collect::<String>(), start);
+    }
     let mut found = literal::find(pasted, start);
     let literals: Vec<Span> = found.iter().map(Embedded::span).collect();
     for block in between_fences(pasted) {

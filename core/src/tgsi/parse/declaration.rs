@@ -31,7 +31,7 @@ enum Attribute {
 }
 
 impl Parser<'_> {
-    pub(super) fn declaration(&mut self) -> Outcome<Declaration> {
+    pub(super) fn declaration(&mut self) -> Outcome {
         let mut it = self.declared_register()?;
         let mut last: Option<(Attribute, Span)> = None;
         while self.byte == b',' {
@@ -54,7 +54,7 @@ impl Parser<'_> {
             }
             last = Some((attribute, Span::new(start, self.end)));
         }
-        Ok(it)
+        self.add(Statement::Declaration(it))
     }
 
     fn declared_register(&mut self) -> Outcome<Declaration> {
@@ -296,13 +296,13 @@ impl Parser<'_> {
         })
     }
 
-    /// A property, or nothing for one that virglrenderer does not know and so skips.
-    pub(super) fn property(&mut self) -> Outcome<Option<Property>> {
+    /// A property. One that virglrenderer does not know is skipped, as it is there.
+    pub(super) fn property(&mut self) -> Outcome {
         let dialect = self.shader.dialect;
         let is_known = || PropertyName::from_word(self.word()).is_some_and(|name| name.number(dialect).is_some());
         if dialect == Dialect::Virgl && !is_known() && self.byte.is_ascii_alphabetic() && !self.is_on_new_line() {
             self.skip_property();
-            return Ok(None);
+            return Ok(());
         }
         let name: PropertyName = self.name(Role::Property)?;
         let (word, start, values) = (self.word(), self.at, name.values());
@@ -327,7 +327,7 @@ impl Parser<'_> {
         if name == PropertyName::GsInputPrimitive && self.shader.stage == Stage::Geometry {
             self.vertices = Primitive::from_number(value, dialect).map_or(0, Primitive::vertices);
         }
-        Ok(Some(Property { name, value }))
+        self.add(Statement::Property(Property { name, value }))
     }
 
     #[cold]

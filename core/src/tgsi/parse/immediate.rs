@@ -3,12 +3,12 @@
 use super::{Fault, Outcome, Parser, Role, advice};
 use crate::{
     source::{Action, Diagnostic, Span},
-    tgsi::{DataType, Dialect, Immediate},
+    tgsi::{DataType, Dialect, Immediate, Statement},
 };
 use alloc::format;
 
 impl Parser<'_> {
-    pub(super) fn immediate(&mut self) -> Outcome<Immediate> {
+    pub(super) fn immediate(&mut self) -> Outcome {
         let number = self.immediates;
         self.immediates = number.map(|number| number + 1);
         if self.byte == b'[' {
@@ -41,7 +41,7 @@ impl Parser<'_> {
         if let Some(caveat) = first_caveat {
             self.diagnostics.push(caveat);
         }
-        Ok(Immediate { data_type, words })
+        self.add(Statement::Immediate(Immediate { data_type, words }))
     }
 
     fn immediate_index(&mut self, number: Option<u32>) -> Outcome {

@@ -34,7 +34,7 @@ pub fn split_mnemonic(word: &[u8]) -> Option<(Opcode, bool, bool)> {
 
 impl<'a> Parser<'a> {
     #[inline]
-    pub(super) fn instruction(&mut self, mut word: Word<'a>) -> Outcome<Instruction> {
+    pub(super) fn instruction(&mut self, mut word: Word<'a>) -> Outcome {
         self.instructions += 1;
         let mut predicate = None;
         if self.byte == b'(' {
@@ -46,7 +46,10 @@ impl<'a> Parser<'a> {
                 self.take(word, Role::Opcode).opcode = Some(opcode);
                 Instruction::new(opcode, &self.shader)
             }
-            _ => self.rare_mnemonic(word)?,
+            _ => {
+                let (opcode, saturate, precise) = self.rare_mnemonic(word)?;
+                Instruction { saturate, precise, ..Instruction::new(opcode, &self.shader) }
+            }
         };
         it.predicate = predicate;
         self.operands(it.opcode)?;
@@ -59,11 +62,11 @@ impl<'a> Parser<'a> {
             Opcode::Endsub => self.may_end = self.seen_end,
             _ => {}
         }
-        Ok(it)
+        self.add(Statement::Instruction(it))
     }
 
     /// An opcode with suffixes, or a faulty one.
-    fn rare_mnemonic(&mut self, word: Word<'a>) -> Outcome<Instruction> {
+    fn rare_mnemonic(&mut self, word: Word<'a>) -> Outcome<(Opcode, bool, bool)> {
         let Some((opcode, saturate, precise)) = split_mnemonic(word.bytes) else {
             return Err(self.unknown_opcode(word));
         };
@@ -85,7 +88,7 @@ impl<'a> Parser<'a> {
                 return Err(self.fail(error.with_fix("remove it", Action::replace(span, ""))));
             }
         }
-        Ok(Instruction { saturate, precise, ..Instruction::new(opcode, &self.shader) })
+        Ok((opcode, saturate, precise))
     }
 
     #[cold]

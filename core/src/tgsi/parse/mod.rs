@@ -42,7 +42,8 @@ pub(super) fn parse_excerpt(text: &str, dialect: Dialect) -> Parsed<Shader> {
 
 pub(super) fn missing_header(shader: &Shader) -> Diagnostic {
     let first = shader.spans.first().into_iter().chain(shader.gaps.first().map(|gap| &gap.span)).min();
-    let message = "a shader starts with its stage: `VERT`, `TESS_CTRL`, `TESS_EVAL`, `GEOM`, `FRAG` or `COMP`";
+    let cause = if first.is_some() { "the stage is missing" } else { "there is no shader" };
+    let message = format!("{cause}: a shader starts with `VERT`, `TESS_CTRL`, `TESS_EVAL`, `GEOM`, `FRAG` or `COMP`");
     [Stage::Fragment, Stage::Vertex, Stage::Compute].into_iter().fold(
         Diagnostic::error(first.copied().unwrap_or_default(), message),
         |error, stage| {
@@ -137,14 +138,18 @@ impl<'a> Parser<'a> {
         self.ordinal();
         let start = self.at;
         self.opcode = None;
-        match self.statement() {
-            Ok(Some(statement)) => {
-                self.shader.statements.push(statement);
-                self.shader.spans.push(Span::new(start, self.end));
-            }
-            Ok(None) => {}
-            Err(Fault) => self.recover(start),
+        if self.statement().is_err() {
+            self.shader.statements.truncate(self.shader.spans.len());
+            self.recover(start);
+        } else if self.shader.statements.len() > self.shader.spans.len() {
+            self.shader.spans.push(Span::new(start, self.end));
         }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, statement: Statement) -> Outcome {
+        self.shader.statements.push(statement);
+        Ok(())
     }
 
     /// Reads the `12:` before an instruction, whose value means nothing to Mesa.
@@ -159,23 +164,23 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// A statement, or nothing for one that the dialect's own parser skips.
+    /// Each kind of statement adds itself to the shader: handing it up would copy it several times.
     #[inline(always)]
-    fn statement(&mut self) -> Outcome<Option<Statement>> {
+    fn statement(&mut self) -> Outcome {
         const DCL: u64 = key_of(b"DCL");
         const IMM: u64 = key_of(b"IMM");
         const PROPERTY: u64 = key_of(b"PROPERTY");
         (self.slot, self.statement_start) = (Slot::Statement, self.at);
         let word = self.word();
-        let statement = match word.key {
-            DCL => Some(Statement::Declaration(self.take(word, Role::Keyword).declaration()?)),
-            IMM => Some(Statement::Immediate(self.take(word, Role::Keyword).immediate()?)),
-            PROPERTY if word.bytes.len() == 8 => self.take(word, Role::Keyword).property()?.map(Statement::Property),
-            _ => Some(Statement::Instruction(self.instruction(word)?)),
-        };
+        match word.key {
+            DCL => self.take(word, Role::Keyword).declaration()?,
+            IMM => self.take(word, Role::Keyword).immediate()?,
+            PROPERTY if word.bytes.len() == 8 => self.take(word, Role::Keyword).property()?,
+            _ => self.instruction(word)?,
+        }
         // Anything may follow `END`, such as the quote that closes a literal.
         let is_separate = (self.at > self.end || self.opcode == Some(Opcode::End)) && self.byte != b',';
-        if is_separate || self.byte == 0 { Ok(statement) } else { Err(self.trailing()) }
+        if is_separate || self.byte == 0 { Ok(()) } else { Err(self.trailing()) }
     }
 
     /// Whether what follows a finished shader is more of it, rather than the rest of a log.
@@ -202,7 +207,7 @@ impl<'a> Parser<'a> {
     fn recover(&mut self, start: usize) {
         let bytes = self.text.as_bytes();
         let mut end = self.end.max(start);
-        while end < bytes.len() && bytes[end] != b'\n' && bytes[end] != 0 {
+        while end < bytes.len() && !matches!(bytes[end], b'\n' | b'\r' | 0) {
             if bytes[end] == b' ' && end > start {
                 let digits = bytes[end + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
                 if digits > 0 && bytes.get(end + 1 + digits) == Some(&b':') {

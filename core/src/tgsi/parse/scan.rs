@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
 
     /// Whether the next token is on a later line than the last, or there is none.
     pub(super) fn is_on_new_line(&self) -> bool {
-        self.byte == 0 || self.text[self.end..self.at].contains('\n')
+        self.byte == 0 || self.text[self.end..self.at].contains(['\n', '\r'])
     }
 
     /// The end of the next token's line, but no further than `limit`.
