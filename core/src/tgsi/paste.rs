@@ -242,11 +242,16 @@ fn first_statement(text: &str) -> Option<usize> {
 
 /// How much a text looks like TGSI, from 0 to 100, judged by its start.
 pub fn resemblance(text: &str) -> u32 {
-    let start = text[..text.floor_char_boundary(16 << 10)].to_ascii_uppercase().replace(['\t', '\u{a0}'], " ");
+    let text = &text[..text.floor_char_boundary(16 << 10)];
+    let start = text.to_ascii_uppercase().replace(['\t', '\u{a0}'], " ");
     let count = |marks: &[&str]| marks.iter().filter(|&mark| start.contains(mark)).count() as u32;
     let has_stage =
         start.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| stage_len(word.as_bytes()).is_some());
-    let registers = count(&[" TEMP[", " IN[", " OUT[", " CONST[", " IMM[", " SAMP[", " SV[", "].X"]);
+    // In lower case, these are everyday C.
+    let registers = ["TEMP[", " IN[", " OUT[", "CONST[", "IMM[", "SAMP[", " SV["]
+        .iter()
+        .filter(|&file| text.contains(file))
+        .count() as u32;
     let keywords = count(&["DCL IN[", "DCL OUT[", "DCL TEMP[", "DCL SV[", "FLT32 {", "INT32 {", ": END"]);
     let words = start.split([' ', ',', '\n', '\r']).map(|word| word.trim_start_matches("0X"));
     let mut hex = words.filter(|word| word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit()));
@@ -254,6 +259,6 @@ pub fn resemblance(text: &str) -> u32 {
         && hex.next().is_some_and(|word| word.starts_with("0000000"));
     // `0x47415246` and the like: a stage's name packed into a word.
     let is_packed = count(&["47415246", "54524556", "4D4F4547", "504D4F43"]) > 0;
-    (15 * u32::from(has_stage) + 20 * registers.min(2) + 30 * keywords + 60 * u32::from(is_stream || is_packed))
+    (10 * u32::from(has_stage) + 20 * registers.min(2) + 30 * keywords + 60 * u32::from(is_stream || is_packed))
         .min(100)
 }

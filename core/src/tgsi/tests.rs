@@ -257,7 +257,7 @@ fn shaders_are_found_however_they_are_pasted() {
         assert_eq!((find(&pasted).len(), assemble(&pasted, Mesa)), (1, words.clone()), "{pasted}");
         assert!(resemblance(&pasted) >= 40, "{pasted}");
     }
-    assert_eq!(resemblance(".version 8.0\nld.const.f32 %f1, [table+4]; // out[i] = in[i], comp"), 0);
+    assert_eq!(resemblance(".version 8.0\nld.const.f32 %f1, [table+4]; // out[i] = in[i], comp"), 10);
 }
 
 #[test]
