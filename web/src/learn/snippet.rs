@@ -30,7 +30,7 @@ pub fn Snippet(Props { start, on_change }: &Props) -> Html {
     });
     let (open, start) = (work.setter(), start.clone());
     let reset = move |_| open.set(Rc::new((*start).clone()));
-    let leave = move |_| live.borrow().iter().for_each(|live: &Live| browser::open_in_playground(&live.to_link()));
+    let leave = move |_| live.borrow().iter().for_each(|live: &Live| browser::open_in_playground(live.to_link()));
     html! {
         <div class="snippet compact">
             <Workbench work={(*work).clone()} {on_event} />

@@ -9,7 +9,6 @@ use opscope_core::{
     analysis::{ControlKind, Named},
     bits::{Bit, Diagram},
     share::Link,
-    source::{Span, TextEdit},
 };
 use opscope_web::ui::blocks::{DiagramView, Input, Intent, Wiring};
 use std::{collections::BTreeSet, rc::Rc};
@@ -78,7 +77,7 @@ impl Component for Answering {
                 return std::mem::replace(&mut self.roles[index], role) != self.roles[index];
             }
             (Message::Check, Task::Decode) => {
-                context.link().send_future(judge_text((**link).clone(), question.clone(), self.text.clone()));
+                context.link().send_future(judge_text(link.clone(), question.clone(), self.text.clone()));
                 return false;
             }
             (Message::Check, Task::NameParts) => judge::roles(&statement.parts, &self.roles),
@@ -192,8 +191,7 @@ fn names_of_values(words: &[Diagram]) -> Option<Html> {
     (tables.len() > 0).then(|| html! { <details><summary>{"Look up the numbers"}</summary>{for tables}</details> })
 }
 
-async fn judge_text(mut link: Link, question: Question, typed: String) -> Message {
-    let span = Span { start: question.span.start, end: question.span.start + typed.len() as u32 };
-    link.text = TextEdit::apply(&link.text, &[TextEdit { span: question.span, text: typed }]);
+async fn judge_text(link: Rc<Link>, question: Question, typed: String) -> Message {
+    let (link, span) = question.answered(&link, typed);
     Message::Judged(study(&link).await.map_or_else(|why| vec![why], |study| judge::decoding(&question, span, &study)))
 }

@@ -1,7 +1,6 @@
 //! Makes a shader to practise on from a seed.
 
-use super::random::Random;
-use crate::lesson::EXERCISE_KEY;
+use super::{question::KEYS, random::Random};
 use opscope_core::share::Link;
 
 const DECLARATIONS: &str = "VERT\nDCL IN[0..3]\nDCL OUT[0..3]\nDCL CONST[0][0..7]\nDCL TEMP[0..7]\n";
@@ -15,8 +14,8 @@ pub fn drill(seed: &str) -> Link {
     let mut random = Random::from_text(seed);
     let instructions: String = (0..QUESTIONS).map(|_| instruction(&mut random)).collect();
     let first = DECLARATIONS.lines().count() + 1;
-    let settings = [(EXERCISE_KEY, "mixed".into()), ("lines", format!("{first}-{}", first + QUESTIONS - 1))];
-    let settings = settings.into_iter().map(|(key, value)| (key.into(), value)).collect();
+    let values = ["mixed".into(), format!("{first}-{}", first + QUESTIONS - 1)];
+    let settings = KEYS.into_iter().map(String::from).zip(values).collect();
     Link { settings, text: format!("{DECLARATIONS}{instructions}END\n"), ..Link::default() }
 }
 

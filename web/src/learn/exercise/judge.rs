@@ -2,7 +2,7 @@
 
 use super::question::{Question, statements};
 use opscope_core::{
-    analysis::Part,
+    analysis::{Image, Part},
     bits::{Bit, Diagram, DiagramField},
     source::{Severity, Span},
 };
@@ -82,6 +82,24 @@ pub fn roles(parts: &[Part], given: &[String]) -> Vec<String> {
         _ => format!("`{}` is not \"{role}\". {}", part.text, part.meaning),
     };
     parts.iter().zip(given).filter(|(part, role)| part.label != **role).map(fault).take(MAX_FAULTS).collect()
+}
+
+/// For the picture that the student's shader draws. Another order of operations may round a little differently.
+pub fn picture(wanted: &Image, drawn: &Image) -> Vec<String> {
+    const ROUNDING: u8 = 2;
+    if wanted.size != drawn.size {
+        return vec![format!("Your picture must be {} by {} pixels.", wanted.size[0], wanted.size[1])];
+    }
+    let fault = |(channel, name): (usize, &str)| {
+        let gap = |at: &usize| wanted.rgba[*at].abs_diff(drawn.rgba[*at]);
+        let worst = (channel..wanted.rgba.len()).step_by(4).rev().max_by_key(gap).filter(|at| gap(at) > ROUNDING)?;
+        let (x, y) = ((worst / 4) as u32 % wanted.size[0], (worst / 4) as u32 / wanted.size[0]);
+        let [yours, right] = [drawn, wanted].map(|image| f32::from(image.rgba[worst]) / 255.0);
+        Some(format!(
+            "{name} is wrong. At pixel {x}, {y} from the top left it is {yours:.2}, and should be {right:.2}."
+        ))
+    };
+    ["Red (`.x`)", "Green (`.y`)", "Blue (`.z`)", "Alpha (`.w`)"].into_iter().enumerate().filter_map(fault).collect()
 }
 
 /// The same fields over other bits, which a click can flip.

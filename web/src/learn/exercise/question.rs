@@ -1,14 +1,20 @@
 //! Turns what a language says of a text into questions. No language's rules are known here.
 
 use super::{Kind, random::Random};
+use crate::lesson::EXERCISE_KEY;
 use opscope_core::{
     analysis::{Block, Part},
     bits::{Bit, Diagram},
     share::Link,
-    source::{LineIndex, Span},
+    source::{LineIndex, Span, TextEdit},
 };
 use opscope_web::analysis::Study;
 use std::ops::RangeInclusive;
+
+const LINES_KEY: &str = "lines";
+
+/// The settings that belong to an exercise rather than to its text.
+pub const KEYS: [&str; 2] = [EXERCISE_KEY, LINES_KEY];
 
 /// A longer text gives its first questions only.
 const MAX_QUESTIONS: usize = 12;
@@ -19,6 +25,7 @@ pub struct Statement {
     pub span: Option<Span>,
     /// The name of its first row.
     pub name: String,
+    pub kind: String,
     pub words: Vec<Diagram>,
     pub parts: Vec<Part>,
 }
@@ -39,11 +46,20 @@ pub enum Task {
     NameParts,
 }
 
+impl Question {
+    /// The text with what the student typed in place of the statement, and where that is.
+    pub fn answered(&self, link: &Link, typed: String) -> (Link, Span) {
+        let span = Span { start: self.span.start, end: self.span.start + typed.len() as u32 };
+        let text = TextEdit::apply(&link.text, &[TextEdit { span: self.span, text: typed }]);
+        (Link { text, ..link.clone() }, span)
+    }
+}
+
 pub fn statements(study: &Study) -> Vec<Statement> {
     let mut statements: Vec<Statement> = Vec::new();
     for (row, blocks) in &study.rows {
         if !row.continues || statements.is_empty() {
-            statements.push(Statement { name: row.code.clone(), ..Statement::default() });
+            statements.push(Statement { name: row.code.clone(), kind: row.kind.clone(), ..Statement::default() });
         }
         let statement = statements.last_mut().expect("just pushed");
         statement.span = [statement.span, row.span].into_iter().flatten().reduce(Span::to);
@@ -62,7 +78,7 @@ pub fn statements(study: &Study) -> Vec<Statement> {
 
 /// The questions on the statements that start in the link's `lines`, or on all but a header of the whole text.
 pub fn questions(link: &Link, kind: Kind, study: &Study) -> Vec<Question> {
-    let (index, lines) = (LineIndex::new(&link.text), link.settings.get("lines").and_then(|lines| line_range(lines)));
+    let (index, lines) = (LineIndex::new(&link.text), chosen_lines(link));
     let mut random = Random::from_text(&link.text);
     let mut questions = Vec::new();
     for (position, statement) in statements(study).into_iter().enumerate() {
@@ -77,6 +93,18 @@ pub fn questions(link: &Link, kind: Kind, study: &Study) -> Vec<Question> {
     }
     questions.truncate(MAX_QUESTIONS);
     questions
+}
+
+/// The text without the link's `lines`. By default those hold the statements of the same kind as the last, which stays.
+pub fn unfinished_text(link: &Link, study: &Study) -> String {
+    let (index, statements) = (LineIndex::new(&link.text), statements(study));
+    let body = statements.split_last().and_then(|(last, others)| {
+        let spans = others.iter().filter(|other| other.kind == last.kind).filter_map(|other| other.span);
+        spans.reduce(Span::to).map(|span| index.line(span.start)..=index.line(span.end))
+    });
+    let gone = chosen_lines(link).or(body);
+    let kept = (1..).zip(link.text.split_inclusive('\n'));
+    kept.filter(|(number, _)| !gone.as_ref().is_some_and(|gone| gone.contains(number))).map(|(_, line)| line).collect()
 }
 
 fn task(kind: Kind, statement: &Statement, random: &mut Random) -> Option<Task> {
@@ -102,7 +130,8 @@ fn fixed_bits(words: &[Diagram]) -> Vec<(usize, u32)> {
 }
 
 /// `3` or `3-5`.
-fn line_range(text: &str) -> Option<RangeInclusive<u32>> {
+fn chosen_lines(link: &Link) -> Option<RangeInclusive<u32>> {
+    let text = link.settings.get(LINES_KEY)?;
     let (first, last) = text.split_once('-').unwrap_or((text, text));
     Some(first.parse().ok()?..=last.parse().ok()?)
 }
