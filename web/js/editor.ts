@@ -1,10 +1,8 @@
 // CodeMirror, as the Rust page uses it. It knows no language: colours, problems, help and completions come from the host.
 
-import { acceptCompletion, autocompletion, type CompletionContext } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
 import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { search, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -17,6 +15,7 @@ import {
   type ViewUpdate,
 } from "@codemirror/view";
 import { StyleModule } from "style-mod";
+import type { Complete } from "./aids";
 import { layers, paint, type Range, starts } from "./marks";
 
 /** Mirrors `EditorEvent` in ui/editor.rs. */
@@ -30,13 +29,12 @@ type EditorEvent =
   | { Fix: [problem: number, fix: number] };
 
 type Hover = [Range, title: string, text: string];
-type Completions = [from: number, { text: string; detail: string }[]];
 type Problem = { range: Range; severity: "note" | "warning" | "error"; message: string; fixes: string[] };
 
 type Host = {
   notify: (event: EditorEvent) => void;
   hover: (offset: number) => Promise<Hover | null>;
-  complete: (offset: number) => Promise<Completions | null>;
+  complete: Complete;
 };
 
 // A strict Content-Security-Policy forbids the <style> element that CodeMirror would add. For a root
@@ -55,18 +53,26 @@ StyleModule.mount = (_root, modules) => mountStyles(sheetRoot as unknown as Shad
 
 const BREAKPOINTS = "line-breakpoint";
 
+const aidsSlot = new Compartment();
+
 export class Editor {
   private readonly view: EditorView;
   private readonly host: Host;
+  private aids: Extension = [];
 
   constructor(parent: HTMLElement, notify: Host["notify"], hover: Host["hover"], complete: Host["complete"]) {
     this.host = { notify, hover, complete };
     this.view = new EditorView({ parent });
+    const addAids = async (): Promise<void> => {
+      this.aids = (await import("./aids")).aids(complete);
+      this.view.dispatch({ effects: aidsSlot.reconfigure(this.aids) });
+    };
+    parent.addEventListener("focusin", addAids, { once: true });
   }
 
   /** Starts afresh, with nothing to undo. */
   load(text: string): void {
-    this.view.setState(EditorState.create({ doc: text, extensions: extensions(this.host) }));
+    this.view.setState(EditorState.create({ doc: text, extensions: [extensions(this.host), aidsSlot.of(this.aids)] }));
     this.view.dispatch({ effects: EditorView.scrollIntoView(0) });
     this.host.notify({ Shows: drawnRange(this.view) });
   }
@@ -160,13 +166,10 @@ function extensions(host: Host): Extension {
     highlightSpecialChars(),
     drawSelection(),
     history(),
-    search({ top: true }),
     layers,
     placeholder("Paste or type here, or drop a file."),
-    autocompletion({ override: [(context) => completions(host, context)], icons: false, selectOnOpen: false }),
     hoverTooltip((_view, offset, side) => tooltip(host, side < 0 ? Math.max(offset - 1, 0) : offset)),
     keymap.of([
-      { key: "Tab", run: acceptCompletion },
       {
         key: "F9",
         run: (view) => gutterClick(view, view.state.selection.main),
@@ -175,7 +178,6 @@ function extensions(host: Host): Extension {
       { key: "F12", run: (view) => define(view.state.selection.main.head) },
       ...defaultKeymap,
       ...historyKeymap,
-      ...searchKeymap,
       ...lintKeymap,
     ]),
     EditorView.contentAttributes.of({ "aria-label": "Source text", tabindex: "0" }),
@@ -229,13 +231,6 @@ async function tooltip(host: Host, offset: number) {
   dom.className = "help";
   dom.append(element("pre", title), ...text.split("\n").map((paragraph) => prose("p", paragraph)));
   return { pos: from, end: to, above: true, create: () => ({ dom }) };
-}
-
-async function completions(host: Host, context: CompletionContext) {
-  if (!context.explicit && !context.matchBefore(/[\w.!%]$/)) return null;
-  const found = await host.complete(context.pos);
-  if (!found) return null;
-  return { from: found[0], options: found[1].map(({ text, detail }) => ({ label: text, detail })) };
 }
 
 function element(tag: string, textContent: string): HTMLElement {

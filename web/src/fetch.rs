@@ -25,5 +25,5 @@ pub async fn text(path: &str) -> Option<String> {
 
 /// The JSON at a path in this release's folder, unless the download fails.
 pub async fn json<T: serde::de::DeserializeOwned>(path: &str) -> Option<T> {
-    serde_json::from_str(&text(path).await?).ok()
+    crate::json::read(&text(path).await?)
 }

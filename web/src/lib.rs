@@ -5,6 +5,8 @@
 
 pub mod analysis;
 pub mod fetch;
+pub mod json;
+pub mod links;
 pub mod run;
 pub mod ui;
 pub mod worker;

@@ -6,7 +6,7 @@ use opscope_core::{
     languages::LanguageId,
     source::{Action, FileId, LineColumn, LineIndex, Span, TextEdit, Utf16Map},
 };
-use std::{collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
 /// Lines shown on each side of a place in an included file.
 const EXCERPT_LINES: u32 = 200;
@@ -52,8 +52,8 @@ impl Analyser {
         &self.analyse().missing_files
     }
 
-    pub fn add_hosted_files(&mut self, mut files: Files) {
-        self.hosted.append(&mut files);
+    pub fn add_hosted_files(&mut self, files: Files) {
+        self.hosted.extend(files);
         self.close();
     }
 
@@ -97,7 +97,8 @@ impl Analyser {
     fn analyse(&mut self) -> &Summary {
         let document = self.document.get_or_insert_with(|| {
             // The user's own files win over hosted ones.
-            let files = self.hosted.clone().into_iter().chain(self.input.files.clone()).collect();
+            let mut files = self.hosted.clone();
+            files.extend(self.input.files.clone());
             (self.language.open)(Input { text: self.input.text.clone(), settings: self.input.settings.clone(), files })
         });
         self.reported &= self.summary.is_some();
@@ -115,10 +116,13 @@ impl Analyser {
 
     fn report(&self) -> Report {
         let summary = self.summary.clone().unwrap_or_default();
-        let mut indexes = BTreeMap::new();
+        let mut indexes: Vec<Option<LineIndex>> = vec![None; summary.files.len() + 1];
         let mut place = |(file, span): (FileId, Span)| {
             let Some((name, text)) = self.file(file) else { return String::new() };
-            place_name(&name, indexes.entry(file).or_insert_with(|| LineIndex::new(text)).line_column(text, span.start))
+            place_name(
+                &name,
+                indexes[file.0 as usize].get_or_insert_with(|| LineIndex::new(text)).line_column(text, span.start),
+            )
         };
         let places = summary.diagnostics.iter().map(|problem| {
             let labels = problem.labels.iter().map(|label| (label.file, label.span));

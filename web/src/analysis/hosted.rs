@@ -15,13 +15,15 @@ impl HostedFiles {
     /// Those of `paths` that are hosted and new.
     pub async fn fetch(&mut self, paths: &[String]) -> Files {
         if self.unfetched.is_none() && !paths.is_empty() {
-            self.unfetched = fetch::json("include/index.json").await;
+            self.unfetched =
+                fetch::text("include/index.txt").await.map(|index| index.lines().map(String::from).collect());
         }
         let Some(unfetched) = &mut self.unfetched else { return Files::new() };
         let downloads = unfetched.iter().filter(|path| paths.contains(path)).map(|path| async move {
             fetch::text(&format!("include/{path}")).await.map(|text| (path.clone(), text.into()))
         });
-        let fetched: Files = join_all(downloads).await.into_iter().flatten().collect();
+        let mut fetched = Files::new();
+        fetched.extend(join_all(downloads).await.into_iter().flatten());
         unfetched.retain(|path| !fetched.contains_key(path));
         fetched
     }

@@ -6,12 +6,14 @@ use crate::{
     header::{Choice, Header},
     sharing,
 };
+use futures_util::future::OptionFuture;
 use gloo::{
     events::{EventListener, EventListenerOptions},
     timers::callback::Timeout,
     utils::{document, window},
 };
 use opscope_core::{analysis::Tone, languages::LanguageId, share::Link};
+use opscope_web::links;
 use opscope_web::ui::{
     browser,
     notice::Notice,
@@ -204,7 +206,7 @@ fn leave_link() {
 async fn open_address(has_text: bool, on_choice: Callback<Choice>) -> Option<Message> {
     let drafts = drafts::list().await.unwrap_or_default();
     let last = drafts::last_shown(&drafts).cloned();
-    let message = match browser::fragment().map(|fragment| Link::from_fragment(&fragment)) {
+    let message = match OptionFuture::from(browser::fragment().map(links::open)).await {
         Some(Ok(link)) => {
             let notice = last.filter(|draft| draft.edited).map(|draft| {
                 let back = on_choice.reform(move |_| Choice::Draft(draft.clone()));

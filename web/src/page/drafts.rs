@@ -10,7 +10,7 @@ use opscope_core::{
     languages::LanguageId,
     share::Link,
 };
-use opscope_web::ui::workbench::Live;
+use opscope_web::{json, ui::workbench::Live};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
@@ -47,7 +47,7 @@ pub struct Draft {
     pub settings: Settings,
     pub preview: String,
     /// Milliseconds since 1970.
-    pub saved: u64,
+    pub saved: f64,
     /// Whether it holds the visitor's own work rather than an example.
     pub edited: bool,
 }
@@ -72,13 +72,13 @@ impl Writer {
             language: live.language,
             settings: (*live.settings).clone(),
             preview: start.split_whitespace().collect::<Vec<_>>().join(" "),
-            saved: Date::now() as u64,
+            saved: Date::now(),
             edited,
         };
         let entry = |kind, value: JsValue| Array::of2(&key(kind, id), &value);
-        let entries = Array::of2(&entry("draft", to_json(&draft)), &entry("text", text.into()));
+        let entries = Array::of2(&entry("draft", json::write(&draft).into()), &entry("text", text.into()));
         if !self.saved_files.as_ref().is_some_and(|saved| Rc::ptr_eq(saved, &live.files)) {
-            entries.push(&entry("files", to_json(&live.files)));
+            entries.push(&entry("files", json::write(&live.files).into()));
             self.saved_files = Some(live.files.clone());
         }
         remember_shown(id);
@@ -112,8 +112,10 @@ pub async fn list() -> Result<Vec<Draft>, NoStorage> {
     let all = Array::from(&finish(keys()).await?);
     let wanted = all.iter().filter(|key| key.as_string().is_some_and(|key| key.starts_with("draft:")));
     let found = Array::from(&finish(get_many(wanted.collect())).await?);
-    let mut drafts: Vec<Draft> = found.iter().filter_map(from_json).collect();
-    drafts.sort_unstable_by_key(|draft| std::cmp::Reverse(draft.saved));
+    let mut drafts: Vec<Draft> = Vec::new();
+    for draft in found.iter().filter_map(from_json::<Draft>) {
+        drafts.insert(drafts.partition_point(|newer| newer.saved > draft.saved), draft);
+    }
     Ok(drafts)
 }
 
@@ -134,12 +136,8 @@ fn key(kind: &str, id: &str) -> JsValue {
     format!("{kind}:{id}").into()
 }
 
-fn to_json(value: &impl Serialize) -> JsValue {
-    serde_json::to_string(value).expect("plain data").into()
-}
-
 fn from_json<T: serde::de::DeserializeOwned>(value: JsValue) -> Option<T> {
-    serde_json::from_str(&value.as_string()?).ok()
+    json::read(&value.as_string()?)
 }
 
 async fn finish(started: Result<Promise, JsValue>) -> Result<JsValue, NoStorage> {

@@ -1,7 +1,7 @@
 //! The compact page for an `<iframe>`. It neither reads nor writes the visitor's saved text.
 
 use crate::{examples, sharing};
-use opscope_core::share::Link;
+use opscope_web::links;
 use opscope_web::ui::{
     browser,
     workbench::{Workbench, WorkbenchEvent},
@@ -18,7 +18,17 @@ pub fn is_wanted() -> bool {
 
 #[component]
 pub fn Embed() -> Html {
-    let work = use_state(|| browser::fragment().map(|fragment| Link::from_fragment(&fragment).map(Rc::new)));
+    let work = use_state(|| None);
+    let open = work.setter();
+    use_effect_with((), |()| {
+        spawn_local(async move {
+            let link = match browser::fragment() {
+                Some(fragment) => links::open(fragment).await,
+                None => Ok(examples::first(Default::default()).await),
+            };
+            open.set(Some(link.map(Rc::new)));
+        });
+    });
     let live = use_mut_ref(|| None);
     let (current, open) = (live.clone(), work.setter());
     let on_event = Callback::from(move |event| match event {
@@ -28,13 +38,9 @@ pub fn Embed() -> Html {
     let work = match &*work {
         Some(Ok(work)) => work.clone(),
         Some(Err(error)) => return sharing::unopened(error).view(None),
-        None => {
-            let open = work.setter();
-            spawn_local(async move { open.set(Some(Ok(Rc::new(examples::first(Default::default()).await)))) });
-            return Html::default();
-        }
+        None => return Html::default(),
     };
-    let onclick = move |_| live.borrow().iter().for_each(|live| browser::open_in_playground(&live.to_link()));
+    let onclick = move |_| live.borrow().iter().for_each(|live| browser::open_in_playground(live.to_link()));
     html! {
         <main class="compact">
             <h1 class="spoken">{"opscope"}</h1>

@@ -46,7 +46,7 @@ pub fn Header(Props { language, on_choice }: &Props) -> Html {
     };
     let draft_button = |draft: &Draft| {
         let chosen = draft.clone();
-        let saved = js_sys::Date::new(&(draft.saved as f64).into()).to_locale_string("default", &Default::default());
+        let saved = js_sys::Date::new(&draft.saved.into()).to_locale_string("default", &Default::default());
         html! {
             <button onclick={on_choice.reform(move |_| Choice::Draft(chosen.clone()))}>
                 <small>{format!("{}, {}", draft.language.title(), String::from(saved))}</small>

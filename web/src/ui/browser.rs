@@ -4,7 +4,7 @@ use gloo::{timers::callback::Timeout, utils};
 use js_sys::{Array, Uint8Array};
 use opscope_core::share::Link;
 use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, HtmlAnchorElement, Url};
 
 /// Whether the text is now on the clipboard.
@@ -36,11 +36,13 @@ pub fn site() -> String {
 }
 
 /// Opens a text in a new tab, unless it is too large for a link.
-pub fn open_in_playground(link: &Link) {
-    if let Ok(fragment) = link.to_fragment() {
-        let _ =
-            utils::window().open_with_url_and_target_and_features(&format!("{}#{fragment}", site()), "", "noopener");
-    }
+pub fn open_in_playground(link: Link) {
+    spawn_local(async {
+        if let Ok(fragment) = crate::links::pack(link).await {
+            let address = format!("{}#{fragment}", site());
+            let _ = utils::window().open_with_url_and_target_and_features(&address, "", "noopener");
+        }
+    });
 }
 
 /// Shows a component as the whole page.

@@ -1,8 +1,9 @@
-//! The Rust side of `js/editor.ts`. Values cross as JSON, and every offset is in UTF-16 units.
+//! The Rust side of `js/editor.ts`. Every offset is in UTF-16 units.
 
 use crate::analysis::{Answer, EditorEdit, EditorRange, Question};
+use crate::json::to_js;
 use futures_util::future::LocalBoxFuture;
-use js_sys::{JSON, JsString, Promise};
+use js_sys::{JsString, Promise};
 use opscope_core::source::{Diagnostic, FileId, Severity, Utf16Map, Utf16Offset};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
@@ -82,8 +83,7 @@ pub type Ask = Rc<dyn Fn(Question) -> LocalBoxFuture<'static, Answer>>;
 impl Editor {
     pub fn mount(parent: &web_sys::Element, notify: impl Fn(EditorEvent) + 'static, ask: Ask) -> Self {
         let notify = Closure::<dyn Fn(JsValue)>::new(move |event| {
-            let json = String::from(JSON::stringify(&event).expect("events are plain data"));
-            notify(serde_json::from_str(&json).expect("editor.ts mirrors EditorEvent"));
+            notify(serde_wasm_bindgen::from_value(event).expect("editor.ts mirrors EditorEvent"));
         });
         let asker = |question: fn(Utf16Offset) -> Question| {
             let ask = ask.clone();
@@ -136,8 +136,4 @@ fn promise(answer: LocalBoxFuture<'static, Answer>) -> Promise {
             _ => JsValue::NULL,
         })
     })
-}
-
-fn to_js(value: &(impl Serialize + ?Sized)) -> JsValue {
-    JSON::parse(&serde_json::to_string(value).expect("plain data")).expect("valid JSON")
 }

@@ -61,8 +61,10 @@ async fn read(found: Promise, live: Live, session: Rc<Session>) -> Result<Link, 
                 Ok(Answer::Imported(text)) => text,
                 _ => text_of(file).await?,
             };
-            let dialect = live.settings.iter().filter(|(key, _)| *key == "dialect" && language == live.language);
-            let settings = dialect.map(|(key, value)| (key.clone(), value.clone())).collect();
+            let mut settings = Settings::new();
+            if let Some((key, dialect)) = live.settings.get_key_value("dialect").filter(|_| language == live.language) {
+                settings.insert(key.clone(), dialect.clone());
+            }
             Ok(Link { language, settings, text, files: Files::new() })
         }
         _ => {
