@@ -32,8 +32,8 @@ pub fn find(pasted: &str) -> Vec<Found> {
         shaders.extend(starts.windows(2).map(|ends| stretch.slice(Span::new(ends[0], ends[1]))));
     }
     // A literal or a log may also read as plain text, but less well.
-    let key = |shader: &Embedded| (shader.span().start, shader.host() == Host::Plain);
-    shaders.sort_by_key(key);
+    let key = |shader: &Embedded| (shader.span().start, u32::from(shader.host() == Host::Plain));
+    crate::order::sort_by_key(&mut shaders, key);
     shaders.dedup_by_key(|shader| key(shader).0);
     if !shaders.is_empty() {
         return shaders.into_iter().map(Found::Text).collect();

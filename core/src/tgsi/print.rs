@@ -70,13 +70,13 @@ impl Printer<'_> {
         String::from_utf8(self.out).expect("only ASCII is printed")
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn put(&mut self, text: &str) -> &mut Self {
         self.out.extend_from_slice(text.as_bytes());
         self
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn put_if(&mut self, wanted: bool, text: &str) -> &mut Self {
         if wanted { self.put(text) } else { self }
     }
@@ -92,7 +92,7 @@ impl Printer<'_> {
         self
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn name(&mut self, name: impl Vocabulary) -> &mut Self {
         self.put(name.name())
     }
@@ -180,10 +180,10 @@ impl Printer<'_> {
             self.out.extend([1000, 100, 10, 1].map(|unit| b'0' + (fraction / unit % 10) as u8));
             self
         } else if !exact {
-            self.formatted(format_args!("{value:.4}"))
-        } else if value.abs() == 7.038531e-26 {
+            self.formatted(format_args!("{:.4}", f64::from(value)))
+        } else if value.abs().to_bits() == 0x15ae_43fd {
             // The one float whose shortest form is misread by parsers that go through a double.
-            self.formatted(format_args!("{value:.8e}"))
+            self.put_if(negative, "-").put("7.03853069e-26")
         } else {
             self.formatted(format_args!("{value:>10?}"))
         }

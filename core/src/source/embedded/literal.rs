@@ -132,8 +132,8 @@ fn skip_joint(pasted: &str, end: usize, text: &mut Embedded) -> Option<usize> {
             c if is_name_char(c) => {
                 let after = rest.trim_start_matches(is_name_char);
                 let is_affix = rest.len() - after.len() <= 3
-                    && (at == end && c.is_lowercase() || after.trim_start_matches('#').starts_with('"'));
-                let len = rest.len() - after.len() + if c.is_uppercase() { arguments_len(after) } else { 0 };
+                    && (at == end && c.is_ascii_lowercase() || after.trim_start_matches('#').starts_with('"'));
+                let len = rest.len() - after.len() + if c.is_ascii_uppercase() { arguments_len(after) } else { 0 };
                 if !is_affix && name.replace(Span::new(at, at + len)).is_some() {
                     return None;
                 }
@@ -150,7 +150,7 @@ fn skip_joint(pasted: &str, end: usize, text: &mut Embedded) -> Option<usize> {
     let mut extras: Vec<_> = directives.into_iter().map(|span| (span, pasted[span.range()].into())).collect();
     extras.extend(comma.filter(|_| !text.text(pasted).ends_with('\n')).map(|span| (span, "\n".into())));
     extras.extend(name.map(|span| (span, format!("{{{}}}", &pasted[span.range()]))));
-    extras.sort();
+    crate::order::sort_by_key(&mut extras, |(span, _)| (span.start, 0));
     extras.iter().for_each(|(span, extra)| text.push(extra, *span, Spelling::Coded));
     Some(at)
 }

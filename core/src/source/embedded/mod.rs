@@ -52,7 +52,7 @@ pub fn find(pasted: &str, start: Start) -> Vec<Embedded> {
     if found.is_empty() {
         found = hex::packed_texts(pasted, start);
     }
-    found.sort_by_key(|embedded| embedded.span().start);
+    crate::order::sort_by_key(&mut found, |embedded| (embedded.span().start, 0));
     found
 }
 

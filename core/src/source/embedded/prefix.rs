@@ -51,8 +51,11 @@ fn common_start(a: &str, b: &str) -> (usize, usize) {
 fn token(line: &str, at: usize) -> Option<(&str, usize)> {
     let rest = line[at..].trim_start();
     let first = rest.chars().next()?;
-    let is_alike = |c: char| if first.is_ascii_digit() { c.is_ascii_digit() } else { c.is_alphanumeric() };
-    let len =
-        if first.is_alphanumeric() { rest.len() - rest.trim_start_matches(is_alike).len() } else { first.len_utf8() };
+    let is_alike = |c: char| if first.is_ascii_digit() { c.is_ascii_digit() } else { c.is_ascii_alphanumeric() };
+    let len = if first.is_ascii_alphanumeric() {
+        rest.len() - rest.trim_start_matches(is_alike).len()
+    } else {
+        first.len_utf8()
+    };
     Some((&rest[..len], line.len() - rest.len() + len))
 }

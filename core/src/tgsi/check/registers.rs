@@ -5,19 +5,16 @@ use crate::{
     source::{Severity, Span},
     tgsi::*,
 };
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    format,
-    string::String,
-    vec::Vec,
-};
+use alloc::{format, string::String, vec::Vec};
 
 /// A file, and the first index of a two-dimensional one.
 type Bank = (File, u16);
 
-/// Declared registers, from the index in their key up to `last`.
+/// Declared registers.
 #[derive(Clone, Copy)]
 struct Range {
+    bank: Bank,
+    first: u16,
     last: u16,
     mask: Mask,
     span: Span,
@@ -25,14 +22,15 @@ struct Range {
 
 struct Registers<'a, 'c> {
     checker: &'c mut Checker<'a>,
-    /// Ranges that do not overlap.
-    ranges: BTreeMap<(Bank, u16), Range>,
-    arrays: BTreeSet<(File, u16)>,
+    /// In order, and without overlaps.
+    ranges: Vec<Range>,
+    /// For each array number, one bit for each file that has it.
+    arrays: Vec<u16>,
     immediates: usize,
     /// The last declaration before any instruction, or the header.
     last_declaration: Span,
     /// The undeclared registers that have been reported.
-    reported: BTreeSet<(Bank, i16)>,
+    reported: Vec<(Bank, i16)>,
     written: Written,
 }
 
@@ -42,9 +40,19 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     let (immediates, last_declaration) = (shader.immediates().count(), shader.header.unwrap_or_default());
     let mut registers = Registers { checker, ranges, arrays, immediates, last_declaration, reported, written };
     let first_instruction = shader.instructions().next().map(|(_, span)| span);
-    for (declaration, span) in shader.declarations() {
-        registers.declare(declaration, span, first_instruction.is_some_and(|first| first < span));
+    let mut declarations: Vec<_> = shader.declarations().collect();
+    for &(_, span) in &declarations {
+        if first_instruction.is_some_and(|first| first < span) {
+            let message = "declarations belong before the first instruction".into();
+            registers.checker.report(Severity::Warning, Place::operand(span, 0), message);
+        } else {
+            registers.last_declaration = span;
+        }
     }
+    crate::order::sort_by_key(&mut declarations, |(it, _)| {
+        (it.file as u32, u32::from(it.dimension.unwrap_or(0)) << 16 | u32::from(it.first))
+    });
+    declarations.into_iter().for_each(|(declaration, span)| registers.declare(declaration, span));
     let knows_declarations = !shader.gaps.iter().any(|gap| gap.may_declare);
     let (mut loops, mut knows_writes) = (0usize, shader.gaps.is_empty());
     let mut rest = shader.statements.iter();
@@ -72,40 +80,35 @@ fn name_of((file, dimension): Bank, index: i32) -> String {
 }
 
 impl Registers<'_, '_> {
-    fn declare(&mut self, it: &Declaration, span: Span, is_late: bool) {
-        let (bank, place) = ((it.file, it.dimension.unwrap_or(0)), Place::operand(span, 0));
-        if is_late {
-            self.checker.report(Severity::Warning, place, "declarations belong before the first instruction".into());
-        } else {
-            self.last_declaration = span;
+    /// Declarations come in the order of their registers, so only the last range can overlap.
+    fn declare(&mut self, it: &Declaration, span: Span) {
+        if let Some(array) = it.array.map(usize::from) {
+            self.arrays.resize(self.arrays.len().max(array + 1), 0);
+            self.arrays[array] |= 1 << it.file as u8;
         }
-        self.arrays.extend(it.array.map(|array| (it.file, array)));
-        let (mut first, mut merged, mut is_reported) = (it.first, Range { last: it.last, mask: it.mask, span }, false);
-        while let Some((start, old)) = self.at_or_below(bank, it.last).filter(|(_, old)| old.last >= it.first) {
+        let mut new =
+            Range { bank: (it.file, it.dimension.unwrap_or(0)), first: it.first, last: it.last, mask: it.mask, span };
+        if let Some(old) = self.ranges.pop_if(|old| old.bank == new.bank && old.last >= new.first) {
             // Varyings may share a register, each with components of its own.
             let is_varying = matches!(it.file, File::Input | File::Output);
-            let is_packed = is_varying && old.mask.0 & it.mask.0 == 0;
-            if !is_packed && !is_reported {
-                let message = format!("`{}` is declared twice", name_of(bank, start.max(it.first).into()));
+            if !is_varying || old.mask.0 & new.mask.0 != 0 {
                 // Mesa sends virglrenderer repeated varyings, which it skips.
                 let is_skipped = is_varying && self.checker.shader.dialect == Dialect::Virgl;
-                let error =
-                    self.checker.problem(if is_skipped { Severity::Warning } else { Severity::Error }, place, message);
-                self.checker.diagnostics.push(error.with_label(old.span, "first declared here"));
-                is_reported = true;
+                let severity = if is_skipped { Severity::Warning } else { Severity::Error };
+                let message = format!("`{}` is declared twice", name_of(new.bank, new.first.into()));
+                let error = self.checker.problem(severity, Place::operand(span.max(old.span), 0), message);
+                self.checker.diagnostics.push(error.with_label(span.min(old.span), "first declared here"));
             }
-            self.ranges.remove(&(bank, start));
-            (first, merged.last) = (first.min(start), merged.last.max(old.last));
             // Merged ranges keep only the components that all their registers have.
-            let is_same = (start, old.last) == (it.first, it.last);
-            merged.mask.0 = if is_same { merged.mask.0 | old.mask.0 } else { merged.mask.0 & old.mask.0 };
+            let is_same = (old.first, old.last) == (new.first, new.last);
+            let mask = Mask(if is_same { old.mask.0 | new.mask.0 } else { old.mask.0 & new.mask.0 });
+            new = Range { first: old.first, mask, ..if old.last >= new.last { old } else { new } };
         }
-        self.ranges.insert((bank, first), merged);
+        self.ranges.push(new);
     }
 
-    fn at_or_below(&self, bank: Bank, index: u16) -> Option<(u16, Range)> {
-        let (&(found, first), &range) = self.ranges.range(..=(bank, index)).next_back()?;
-        (found == bank).then_some((first, range))
+    fn at_or_below(&self, bank: Bank, index: u16) -> Option<&Range> {
+        self.ranges[..self.ranges.partition_point(|range| (range.bank, range.first) <= (bank, index))].last()
     }
 
     fn instruction(&mut self, it: &Instruction, span: Span, knows_declarations: bool, knows_writes: bool) {
@@ -153,10 +156,12 @@ impl Registers<'_, '_> {
             return self.require((file, dimension.map_or(0, |it| it.offset as u16)), operand.index.offset, place);
         }
         let array = operand.index.indirect.map(|indirect| indirect.array).filter(|&array| array != 0);
-        let message = if let Some(array) = array.filter(|&array| !self.arrays.contains(&(file, array))) {
+        let message = if let Some(array) =
+            array.filter(|&array| self.arrays.get(usize::from(array)).is_none_or(|files| files >> file as u8 & 1 == 0))
+        {
             format!("no `{file}` registers are declared as `ARRAY({array})`")
         } else if file != File::Immediate
-            && self.ranges.range(((file, 0), 0)..=((file, u16::MAX), u16::MAX)).next().is_none()
+            && self.at_or_below((file, u16::MAX), u16::MAX).is_none_or(|range| range.bank.0 != file)
         {
             format!("no `{file}` register is declared")
         } else {
@@ -171,9 +176,12 @@ impl Registers<'_, '_> {
         let is_declared = u16::try_from(index).is_ok_and(|index| match bank.0 {
             File::Null => true,
             File::Immediate => usize::from(index) < self.immediates,
-            _ => self.at_or_below(bank, index).is_some_and(|(_, range)| index <= range.last),
+            _ => self.at_or_below(bank, index).is_some_and(|range| range.bank == bank && index <= range.last),
         });
-        if !is_declared && self.reported.insert((bank, index)) {
+        if !is_declared && !self.reported.contains(&(bank, index)) {
+            if !self.checker.diagnostics.is_full() {
+                self.reported.push((bank, index));
+            }
             let name = name_of(bank, index.into());
             // Mesa itself leaves out the declaration of shared memory.
             let severity = if bank.0 == File::Memory { Severity::Warning } else { Severity::Error };

@@ -58,7 +58,7 @@ impl Document {
         let start = sound.max(faulty).unwrap_or(0);
         let mut marks = Mark::all(text, Span { start, end: span.end.saturating_add(1).min(end) }, shader);
         marks.retain(|mark| mark.span.end <= end);
-        marks.sort_by_key(|mark| mark.span.start);
+        crate::order::sort_by_key(&mut marks, |mark| (mark.span.start, 0));
         // The parser meets a comment again when it backs up.
         marks.dedup_by(|later, earlier| earlier.role == Role::Comment && later.span.start < earlier.span.end);
         marks
@@ -105,7 +105,7 @@ impl Document {
         let inner = embedded.from_pasted(offset);
         let mut marks = self.marks(text, Span::at(inner as usize));
         marks.retain(|mark| mark.span.touches(inner) && embedded.to_pasted(mark.span).touches(offset));
-        marks.sort_by_key(|mark| (mark.span.end == inner, mark.span.len()));
+        crate::order::sort_by_key(&mut marks, |mark| ((mark.span.end == inner).into(), mark.span.len() as u32));
         marks
     }
 

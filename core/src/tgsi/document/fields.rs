@@ -102,7 +102,7 @@ impl Token {
     pub(super) fn specs(self, dialect: Dialect) -> Vec<Spec> {
         let mut used = self.used_fields(Layout::of(dialect));
         used.retain(|spec| spec.field.width > 0);
-        used.sort_by_key(|spec| spec.field.lsb);
+        crate::order::sort_by_key(&mut used, |spec| (spec.field.lsb.into(), 0));
         let (mut all, mut next) = (Vec::new(), 0);
         let padding = |lsb, end: u8| {
             let field = Field { name: "Padding", lsb, width: end - lsb };
@@ -298,7 +298,10 @@ impl Spec {
             Values::Names(entries) => {
                 let mut choices: Vec<_> =
                     entries.iter().filter_map(|entry| Some(named(entry.number(dialect)?, entry.name))).collect();
-                choices.sort_by(|a, b| a.name.cmp(&b.name));
+                crate::order::sort_by_key(&mut choices, |choice| {
+                    let start = key_of(choice.name.as_bytes()).swap_bytes();
+                    ((start >> 32) as u32, start as u32)
+                });
                 choices
             }
             Values::List(names) => (0..).zip(names).map(|(raw, name)| named(raw, name)).collect(),

@@ -52,9 +52,10 @@ pub fn opcodes(search: &str, dialect: Dialect) -> Vec<Block> {
     let kind = ControlKind::Text("a name, a number or a word, such as dot product".into());
     let mut blocks =
         vec![Block::Form(vec![Control { key: "opcode".into(), label: "Search".into(), value: search.into(), kind }])];
-    let search = search.to_lowercase();
+    let search = search.to_ascii_lowercase();
     let is_wanted = |opcode: &&Opcode| {
-        let text = format!("{opcode} {} {}", opcode.entry().help, describe(opcode.shape().family).0).to_lowercase();
+        let text =
+            format!("{opcode} {} {}", opcode.entry().help, describe(opcode.shape().family).0).to_ascii_lowercase();
         search
             .split_whitespace()
             .all(|word| word.parse().map_or(text.contains(word), |it| opcode.number(dialect) == Some(it)))

@@ -95,7 +95,7 @@ impl Document {
                 is_changed.then(|| TextEdit { span: mark.span, text: new_part.into() })
             })
             .collect();
-        edits.sort_by_key(|edit| edit.span.len());
+        crate::order::sort_by_key(&mut edits, |edit| (edit.span.len() as u32, 0));
         edits.push(TextEdit { span: whole, text: after });
         edits
     }

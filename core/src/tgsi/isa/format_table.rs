@@ -3,7 +3,7 @@
 
 use super::vocabulary::NO;
 
-pub(super) static FORMATS: [(&str, [u16; 3]); 502] = [
+pub(super) const FORMATS: &[(&str, [u16; 3])] = &[
     ("A16L16_UNORM", [NO, 262, NO]),
     ("A16_FLOAT", [220, 155, 155]),
     ("A16_SINT", [258, 213, 213]),

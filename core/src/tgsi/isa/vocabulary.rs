@@ -115,7 +115,7 @@ pub trait Vocabulary: Copy + 'static {
     }
 
     /// The same, for a word that has been scanned.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn from_word(word: Word<'_>) -> Option<Self> {
         let mut slot = first_slot(word.key);
         loop {

@@ -146,14 +146,14 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn add(&mut self, statement: Statement) -> Outcome {
         self.shader.statements.push(statement);
         Ok(())
     }
 
     /// Reads the `12:` before an instruction, whose value means nothing to Mesa.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn ordinal(&mut self) -> Option<u64> {
         let (value, digits) = self.digits()?;
         let rest = &self.text.as_bytes()[self.at + digits..];
@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Each kind of statement adds itself to the shader: handing it up would copy it several times.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn statement(&mut self) -> Outcome {
         const DCL: u64 = key_of(b"DCL");
         const IMM: u64 = key_of(b"IMM");

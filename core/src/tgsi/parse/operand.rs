@@ -8,7 +8,7 @@ use crate::{
 use alloc::{format, string::String};
 
 /// The component that a letter names, from 0 for `x`.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn component(letter: u8) -> Option<u8> {
     let from_w = (letter | 0x20).wrapping_sub(b'w');
     (from_w < 4).then_some(from_w.wrapping_sub(1) & 3)
@@ -54,7 +54,7 @@ impl Parser<'_> {
         Ok(operand)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn sign(&mut self, byte: u8, role: Role) -> bool {
         let found = self.byte == byte;
         if found {
@@ -74,7 +74,7 @@ impl Parser<'_> {
         Ok(operand)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn register(&mut self) -> Outcome<Operand> {
         let file = self.name(Role::File)?;
         let start = self.at;
@@ -87,7 +87,7 @@ impl Parser<'_> {
         Ok(operand)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn brackets(&mut self) -> Outcome<Index> {
         match self.plain_brackets() {
             Some(offset) => Ok(Index { offset, indirect: None }),
@@ -96,7 +96,7 @@ impl Parser<'_> {
     }
 
     /// The usual `[12]`, in one step.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn plain_brackets(&mut self) -> Option<i16> {
         if self.byte == b'['
             && let Some((value, len)) = self.digits_at(self.at + 1)
@@ -168,7 +168,7 @@ impl Parser<'_> {
     }
 
     /// A dot and `places` letters, as two bits each.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn swizzle(&mut self, places: usize, role: Role) -> Outcome<u8> {
         self.advance(1);
         let word = self.word();
@@ -203,7 +203,7 @@ impl Parser<'_> {
         self.word().bytes.iter().map(letter).collect::<Option<String>>().filter(|_| !self.is_on_new_line())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn mask(&mut self) -> Outcome<Mask> {
         if !self.eat(b'.') {
             return Ok(Mask::ALL);

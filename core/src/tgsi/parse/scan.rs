@@ -30,13 +30,13 @@ static MAY_SKIP: [bool; 256] = {
 };
 
 impl<'a> Parser<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn byte_at(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(0)
     }
 
     /// Consumes a token of `len` bytes, and the white space after it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn advance(&mut self, len: usize) {
         self.end = self.at + len;
         let (mut at, mut byte) = (self.end, self.byte_at(self.end));
@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The word that comes next, which may be empty.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn word(&self) -> Word<'a> {
         let rest = &self.text.as_bytes()[self.at..];
         if let Some(&chunk) = rest.first_chunk() {
@@ -137,20 +137,20 @@ impl<'a> Parser<'a> {
         Span::new(self.at, self.at + self.word().bytes.len().max(character))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn take(&mut self, word: Word<'_>, role: Role) -> &mut Self {
         self.take_bytes(word.bytes.len(), role);
         self
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn take_bytes(&mut self, len: usize, role: Role) {
         let start = self.at;
         self.advance(len);
         self.mark(role, start);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn eat(&mut self, byte: u8) -> bool {
         let found = self.byte == byte;
         if found {
@@ -159,13 +159,13 @@ impl<'a> Parser<'a> {
         found
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn expect(&mut self, byte: u8) -> Outcome {
         if self.eat(byte) { Ok(()) } else { Err(self.missing(byte)) }
     }
 
     /// A name that the dialect has.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn name<V: Vocabulary>(&mut self, role: Role) -> Outcome<V> {
         let word = self.word();
         match V::from_word(word) {
@@ -178,12 +178,12 @@ impl<'a> Parser<'a> {
     }
 
     /// The value and length of the digits that come next. The value stops growing once it is past 32 bits.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn digits(&self) -> Option<(u64, usize)> {
         self.digits_at(self.at)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn digits_at(&self, start: usize) -> Option<(u64, usize)> {
         let (mut value, mut at) = (0, start);
         while let digit @ b'0'..=b'9' = self.byte_at(at) {
@@ -194,7 +194,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A decimal number within `range`, with a sign if that allows one.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn integer(&mut self, range: RangeInclusive<i64>, role: Role) -> Outcome<i64> {
         let sign = usize::from(matches!(self.byte, b'-' | b'+') && *range.start() < 0);
         let Some((magnitude, len)) = self.digits_at(self.at + sign) else { return Err(self.bad_number(range)) };
@@ -222,7 +222,7 @@ impl<'a> Parser<'a> {
 }
 
 /// How many of eight bytes, from the lowest, are letters, digits or underscores.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn word_len(chunk: u64) -> usize {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
     const HIGH: u64 = ONES * 0x80;

@@ -382,7 +382,7 @@ impl<'a> Reader<'a> {
         offsets
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn register(&mut self, word: u32, [file, index, indirect, dimension]: [Field; 4], number: u8) -> Operand {
         let mut operand = Operand::new(self.name(file, word), Index { offset: index.get(word) as i16, indirect: None });
         if indirect.get(word) == 1 {
