@@ -12,6 +12,9 @@ mod tgsi;
 #[cfg(all(feature = "tgsi", feature = "run"))]
 mod tgsi_run;
 
+#[cfg(feature = "ptx")]
+mod ptx;
+
 #[cfg(feature = "vfabi")]
 mod vfabi;
 
@@ -22,6 +25,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("ptx-run", ptx_run::run),
     #[cfg(all(feature = "tgsi", feature = "run"))]
     ("tgsi-run", tgsi_run::run),
+    #[cfg(feature = "ptx")]
+    ("ptx-read", ptx::run),
     #[cfg(feature = "vfabi")]
     ("vfabi", vfabi::run),
 ];

@@ -69,6 +69,8 @@ impl LanguageId {
 type Resemblance = fn(&str) -> u32;
 
 const RESEMBLANCES: &[(LanguageId, Resemblance)] = &[
+    #[cfg(feature = "ptx")]
+    (LanguageId::Ptx, crate::ptx::resemblance),
     #[cfg(feature = "tablegen")]
     (LanguageId::Tablegen, crate::tablegen::resemblance),
     #[cfg(feature = "tgsi")]

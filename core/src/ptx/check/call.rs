@@ -31,7 +31,8 @@ impl Checker<'_> {
             let (given, declared) = (&self.module[given], &self.module[declared]);
             let is_variadic = declared.last().is_some_and(|last| last.dimensions == [0]);
             if given.len() != declared.len() && !(is_variadic && given.len() + 1 == declared.len()) {
-                let message = format!("this call has {} {noun}s, but the function has {}", given.len(), declared.len());
+                let message =
+                    format!("the {noun}s of this call number {}, and the function has {}", given.len(), declared.len());
                 self.diagnostics
                     .push(Diagnostic::error(instruction.span, message).with_label(declaration, "declared here"));
                 continue;

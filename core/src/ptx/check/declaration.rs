@@ -69,6 +69,11 @@ impl Checker<'_> {
         if let Some(fault) = self.variable_fault(at, variable) {
             return self.fault(variable.name, fault);
         }
+        if variable.owner.is_some_and(|owner| {
+            self.module[owner].is_kernel && self.module[owner].prototype.parameters.range().contains(&at)
+        }) {
+            self.require(variable.name, "a kernel's list of parameters", (Version(1, 4), 10));
+        }
         if variable.ty == Type::B128 {
             self.require(variable.specifiers, "`.b128`", (Version(8, 3), 70));
         }
@@ -105,6 +110,7 @@ impl Checker<'_> {
                 "is a predicate, so it cannot be a vector or an array",
             ),
             (ty == Type::Pred && space != Space::Reg, "is a predicate, so it must be in `.reg`"),
+            (ty == Type::F16x2 && space == Space::Param, "is in `.param`, where two halves are declared as `.b32`"),
             (ty.bits() * u32::from(lanes) > 128, "is a vector of more than 128 bits"),
             (space == Space::Reg && !variable.dimensions.is_empty(), "is an array, so it cannot be in `.reg`"),
             (

@@ -110,8 +110,10 @@ impl Fitter<'_> {
         {
             let variable = &self.module[symbol.variable];
             let is_plain = need.kind == Kind::Value && need.lanes == 0 && variable.lanes == 1;
-            let is_usual =
-                variable.ty != Type::F16x2 && need.ty.class() != Class::Opaque && !need.flags.has(Flags::CONSTANT);
+            let is_usual = variable.ty != Type::F16x2
+                && need.ty.class() != Class::Opaque
+                && !need.flags.has(Flags::CONSTANT)
+                && !need.flags.has(Flags::EXACT);
             if is_plain && is_usual && accepts_register(need.ty, variable.ty, false) {
                 return Ok(());
             }
@@ -260,6 +262,7 @@ impl Fitter<'_> {
         if need.ty.class() == Class::Opaque {
             self.available(HANDLES_IN_REGISTERS)?;
         }
+        ensure(ty == need.ty || !need.flags.has(Flags::EXACT), Cause::Register(ty))?;
         // Only an operand that has the instruction's own integer type may be a pair of halves.
         ensure(ty != Type::F16x2 || !need.ty.is_integer() || need.type_slot.is_some(), Cause::Register(ty))?;
         ensure(has_lanes(need, lanes.into()), Cause::Lanes(lanes.into()))?;
@@ -323,7 +326,7 @@ impl Fitter<'_> {
                 {
                     Err(Cause::Rule("an address must be in an integer or untyped register"))
                 }
-                Some((ty, _)) if need.flags.has(Flags::REGISTER) => {
+                Some((ty, _)) if need.flags.has(Flags::EXACT) => {
                     ensure(ty == need.ty, Cause::Rule("this address must be in a `.b32` register"))
                 }
                 Some((ty, _)) if need.ty == Type::B32 => {

@@ -15,7 +15,7 @@ const OPTIONS: [&str; 4] = ["texmode_unified", "texmode_independent", "debug", "
 
 /// The version and target of a module. Where its header gives none that exists, anything is allowed.
 #[derive(Clone, Debug, Default)]
-pub(in crate::ptx) struct Platform {
+pub(super) struct Platform {
     pub header: Option<((Version, Span), (Target, Span))>,
     pub has_independent_samplers: bool,
     /// Whether `.f64` is computed as `.f32`, so that the oldest targets take it.
@@ -43,9 +43,7 @@ impl Platform {
         };
         let (mut needs, mut labels) = (Vec::new(), Vec::new());
         let failing = || limits.iter().filter(|limit| !self.passes(limit));
-        if let Some(least) =
-            failing().filter_map(|limit| if let Limit::Version(least) = limit { Some(least) } else { None }).max()
-        {
+        if let Some(least) = failing().filter_map(|limit| limit.version()).max() {
             needs.push(format!("`.version {least}` or later"));
             labels.push((version_span, format!("the module is version {version}")));
         }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     ptx::{
-        Class, Special, Type, Version, abridged,
+        Class, Special, Type, abridged,
         isa::{Flags, Form, Kind, Limit, Need, words_after},
         lexer::{Kind as TokenKind, Lexer, word_spans},
         syntax::{Constant, Function, Instruction, Operand, OperandKind},
@@ -65,8 +65,7 @@ impl Checker<'_> {
     fn explain_gates(&self, instruction: &Instruction, form: &Form) -> Diagnostic {
         let mnemonic = &self.module[instruction.mnemonic];
         let failing = form.gates.iter().rev().filter(|gate| !self.platform.passes(&gate.limit));
-        let weight = |limit: &Limit| if let Limit::Version(version) = limit { *version } else { Version::default() };
-        let cause = failing.max_by_key(|gate| weight(&gate.limit)).map_or("", |gate| gate.cause);
+        let cause = failing.max_by_key(|gate| gate.limit.version()).map_or("", |gate| gate.cause);
         let word = words_after("", mnemonic).iter().position(|&word| word == cause);
         let (span, what) = match word.and_then(|word| word_spans(self.text, instruction.mnemonic_span).nth(word + 1)) {
             Some(span) => (span, format!("`.{cause}` on `{}`", form.signature.name)),
@@ -258,7 +257,7 @@ impl Checker<'_> {
 }
 
 /// What an operand must be, as a noun phrase.
-pub(in crate::ptx) fn description(need: &Need) -> String {
+fn description(need: &Need) -> String {
     let ty = need.ty;
     let values = match need.range() {
         Some((least, greatest, 1)) => format!(" from {least} to {greatest}"),

@@ -3,7 +3,7 @@
 use crate::{
     ptx::{
         Type, abridged,
-        isa::{Broken, InstructionSet, Placement, words_after},
+        isa::{Broken, Form, InstructionSet, Placement, words_after},
         lexer::word_spans,
         listed,
     },
@@ -16,18 +16,21 @@ const MOST_SUGGESTIONS: usize = 3;
 /// No instruction has this many dotted words, so past it we look for no fix.
 const MOST_WORDS: usize = 24;
 
+type Suits<'a> = &'a dyn Fn(&Form) -> bool;
+
 /// What is wrong with a mnemonic.
-pub(in crate::ptx) struct Explanation {
-    pub message: String,
+struct Explanation {
+    message: String,
     /// The word at fault, with the opcode as 0.
-    pub word: Option<usize>,
-    pub notes: Vec<String>,
+    word: Option<usize>,
+    notes: Vec<String>,
     /// Valid mnemonics that are one change away.
-    pub suggestions: Vec<String>,
+    suggestions: Vec<String>,
 }
 
-pub(super) fn diagnose(isa: &mut InstructionSet, text: &str, mnemonic: &str, span: Span) -> Diagnostic {
-    let Explanation { message, word, notes, suggestions } = explain(isa, mnemonic);
+/// `suits` tells whether the instruction's operands fit a form.
+pub(super) fn diagnose(isa: &InstructionSet, text: &str, mnemonic: &str, span: Span, suits: Suits) -> Diagnostic {
+    let Explanation { message, word, notes, suggestions } = explain(isa, mnemonic, suits);
     let place = word.and_then(|word| word_spans(text, span).nth(word)).unwrap_or(span);
     let diagnostic = Diagnostic { notes, ..Diagnostic::error(place, message) };
     suggestions.into_iter().fold(diagnostic, |diagnostic, valid| {
@@ -35,16 +38,22 @@ pub(super) fn diagnose(isa: &mut InstructionSet, text: &str, mnemonic: &str, spa
     })
 }
 
-pub(in crate::ptx) fn explain(isa: &mut InstructionSet, mnemonic: &str) -> Explanation {
+/// Why a mnemonic whose types may be left out matches no signature, with further sentences.
+pub(in crate::ptx) fn explain_mnemonic(isa: &InstructionSet, mnemonic: &str) -> (String, Vec<String>) {
+    let Explanation { message, notes, suggestions, .. } = explain(isa, mnemonic, &|_| true);
+    (message, suggestions.iter().map(|near| format!("did you mean `{near}`?")).chain(notes).collect())
+}
+
+fn explain(isa: &InstructionSet, mnemonic: &str, suits: Suits) -> Explanation {
     let opcode = mnemonic.split('.').next().unwrap_or_default();
     let siblings: Vec<_> = isa.names().into_iter().filter(|name| name.split('.').next() == Some(opcode)).collect();
-    let Some(name) = isa.name_of(mnemonic) else { return unknown_name(isa, mnemonic, opcode, &siblings) };
+    let Some(name) = isa.name_of(mnemonic) else { return unknown_name(isa, mnemonic, opcode, &siblings, suits) };
     let words = words_after(name, mnemonic);
     let mut placements = isa.placements(mnemonic);
     placements.sort_by_key(|placement| distance(placement, &words));
-    let mut suggestions =
+    let near =
         if words.len() <= MOST_WORDS { near_mnemonics(name, &words, &placements, &siblings) } else { Vec::new() };
-    suggestions = suggestions.into_iter().filter(|near| !isa.forms(near).is_empty()).fold(Vec::new(), keep_first_few);
+    let suggestions = best(isa, &near, suits);
     let nearest = &placements[0];
     let (message, word) = match (nearest.strays.first(), nearest.missing().next()) {
         (Some(&stray), _) => (stray_message(&placements, &words, stray), Some(name.split('.').count() + stray)),
@@ -60,11 +69,13 @@ pub(in crate::ptx) fn explain(isa: &mut InstructionSet, mnemonic: &str) -> Expla
     Explanation { message, word, notes: forms.collect(), suggestions }
 }
 
-fn keep_first_few(mut kept: Vec<String>, next: String) -> Vec<String> {
-    if kept.len() < MOST_SUGGESTIONS && !kept.contains(&next) {
-        kept.push(next);
-    }
-    kept
+/// The first few of these mnemonics that suit the operands; or, if none does, that are valid.
+fn best(isa: &InstructionSet, near: &[String], suits: Suits) -> Vec<String> {
+    let first_few = |suits: Suits| -> Vec<String> {
+        let distinct = near.iter().enumerate().filter(|&(at, one)| !near[..at].contains(one)).map(|(_, one)| one);
+        distinct.filter(|one| isa.forms(one).iter().any(suits)).take(MOST_SUGGESTIONS).cloned().collect()
+    };
+    Some(first_few(suits)).filter(|suited| !suited.is_empty()).unwrap_or_else(|| first_few(&|_| true))
 }
 
 /// How far the words are from a signature. A wrong type weighs most, as it is least often the slip.
@@ -73,7 +84,7 @@ fn distance(placement: &Placement, words: &[&str]) -> usize {
     placement.strays.iter().map(weight).sum::<usize>() + placement.missing().count()
 }
 
-fn unknown_name(isa: &mut InstructionSet, mnemonic: &str, opcode: &str, siblings: &[&str]) -> Explanation {
+fn unknown_name(isa: &InstructionSet, mnemonic: &str, opcode: &str, siblings: &[&str], suits: Suits) -> Explanation {
     let (message, mut near) = if siblings.is_empty() {
         let opcodes = isa.names().into_iter().filter_map(|name| name.split('.').next());
         let near = closest(opcode, opcodes).map(|near| format!("{near}{}", &mnemonic[opcode.len()..]));
@@ -85,11 +96,12 @@ fn unknown_name(isa: &mut InstructionSet, mnemonic: &str, opcode: &str, siblings
         let words = words_after(opcode, mnemonic);
         (format!("`{opcode}` is only the start of a name: {}", listed(siblings, "", "or")), renamed(&words, siblings))
     };
-    let valid: Vec<_> = near.iter().filter(|near| !isa.forms(near).is_empty()).cloned().collect();
+    let valid = best(isa, &near, suits);
     near.retain(|near| siblings.is_empty() && isa.name_of(near).is_some());
+    near.truncate(1);
     let notes =
         mnemonic.starts_with(|first: char| first.is_ascii_uppercase()).then(|| "opcodes are in lower case".into());
-    let suggestions = if valid.is_empty() { near } else { valid }.into_iter().fold(Vec::new(), keep_first_few);
+    let suggestions = if valid.is_empty() { near } else { valid };
     Explanation { message, word: Some(0), notes: notes.into_iter().collect(), suggestions }
 }
 
@@ -112,6 +124,8 @@ fn near_mnemonics(name: &str, words: &[&str], placements: &[Placement], siblings
         joined(name, &[&words[..range.start], new.as_slice(), &words[range.end..]].concat())
     };
     let first_type = words.iter().position(|word| Type::named(word).is_some()).unwrap_or(words.len());
+    // An unknown word is a slip of the keys, not a wrong choice among the known ones.
+    let is_known = |word| placements.iter().flat_map(|one| &one.signature.slots).any(|slot| slot.words.contains(&word));
     let mut near = if placements[0].strays.is_empty() { Vec::new() } else { renamed(words, siblings) };
     for placement in placements.iter().take(MOST_SUGGESTIONS) {
         let slots = &placement.signature.slots;
@@ -120,7 +134,9 @@ fn near_mnemonics(name: &str, words: &[&str], placements: &[Placement], siblings
             [stray] => {
                 let known = slots.iter().flat_map(|slot| slot.words.iter().copied());
                 let bits = Type::named(words[stray]).map(Type::bits);
-                let others = lacking.filter(|&word| Type::named(word).map(Type::bits) == bits);
+                let others = lacking.filter(|&word| {
+                    Type::named(word).map(Type::bits) == bits && (bits.is_some() || is_known(words[stray]))
+                });
                 let spelling = closest(words[stray], known).filter(|_| bits.is_none());
                 near.extend(spelling.into_iter().chain(others).map(|word| edited(stray..stray + 1, Some(word))));
                 near.push(edited(stray..stray + 1, None));

@@ -7,8 +7,11 @@ mod header;
 mod mismatch;
 mod mnemonic;
 
+#[cfg(test)]
+mod tests;
+
 pub(super) use fit::{accepts_constant, accepts_register};
-pub(super) use header::Platform;
+pub(super) use mnemonic::explain_mnemonic;
 
 use super::{
     isa::{Form, InstructionSet},
@@ -18,6 +21,7 @@ use crate::source::{Diagnostic, Diagnostics, Parsed};
 use alloc::{vec, vec::Vec};
 use core::ops::Range;
 use fit::Fitter;
+use header::Platform;
 
 /// A module whose instructions have been matched against the instruction set.
 #[derive(Clone, Debug)]
@@ -40,10 +44,10 @@ impl Checked {
 
 /// Parses a module, or an excerpt of one, and checks it.
 pub fn check(text: &str) -> Parsed<Checked> {
-    check_with(text, &mut InstructionSet::default())
+    check_with(text, &InstructionSet::default())
 }
 
-pub(super) fn check_with(text: &str, isa: &mut InstructionSet) -> Parsed<Checked> {
+pub(super) fn check_with(text: &str, isa: &InstructionSet) -> Parsed<Checked> {
     let Parsed { value: module, mut diagnostics } = super::parse(text);
     let platform = header::check(text, &module, &mut diagnostics);
     let mut checker = Checker {
@@ -72,7 +76,7 @@ pub(super) fn check_with(text: &str, isa: &mut InstructionSet) -> Parsed<Checked
 struct Checker<'a> {
     text: &'a str,
     module: &'a Module,
-    isa: &'a mut InstructionSet,
+    isa: &'a InstructionSet,
     platform: Platform,
     diagnostics: Diagnostics,
     forms: Vec<Form>,
@@ -116,7 +120,9 @@ impl Checker<'_> {
             None if candidates.is_empty() => {
                 let mnemonic = &self.module[instruction.mnemonic];
                 self.report(|checker| {
-                    mnemonic::diagnose(checker.isa, checker.text, mnemonic, instruction.mnemonic_span)
+                    let fitter = Fitter { module: checker.module, function, platform: &checker.platform };
+                    let suits = |form: &Form| checker.platform.allows(form) && fitter.operands(form, operands).is_ok();
+                    mnemonic::diagnose(checker.isa, checker.text, mnemonic, instruction.mnemonic_span, &suits)
                 });
                 NO_FORM
             }

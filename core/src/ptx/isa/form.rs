@@ -1,7 +1,8 @@
 //! A signature with its words chosen.
 
 use super::{Broken, Gate, Need, Requirement, Signature, need::Pattern, rule::Choice, signature::Sequence};
-use alloc::{sync::Arc, vec, vec::Vec};
+use crate::ptx::Version;
+use alloc::{string::String, sync::Arc, vec, vec::Vec};
 
 /// Written words set against one signature, whether or not they fit.
 #[derive(Clone, Debug)]
@@ -54,6 +55,23 @@ impl Placement {
         Pattern::lists(&self.signature.operands, &words).into_iter().map(form).collect()
     }
 
+    /// The words that can be added and leave it on the way to a valid form.
+    pub fn next_words(&self) -> Vec<&'static str> {
+        let slots = &self.signature.slots;
+        let is_open = |at: usize| self.filled[at].is_none() && self.strays.is_empty();
+        let is_next = |at: usize| {
+            slots[at].sequence.is_none()
+                || !(0..at).any(|earlier| is_open(earlier) && slots[earlier].sequence == slots[at].sequence)
+        };
+        let written: Vec<_> = self.filled.iter().flatten().copied().collect();
+        let clashes = |word| {
+            let choice = Choice { words: &[&written[..], &[word]].concat(), operands: &[] };
+            self.signature.settled_rules().any(|rule| matches!(choice.judge([rule].into_iter()), Err(Broken::Clash(_))))
+        };
+        let open = (0..slots.len()).filter(|&at| is_open(at) && is_next(at));
+        open.flat_map(|at| &slots[at].words).copied().filter(|&word| !clashes(word)).collect()
+    }
+
     pub fn forms(&self) -> impl Iterator<Item = Form> + use<> {
         self.outcomes().into_iter().flatten()
     }
@@ -70,6 +88,16 @@ pub(in crate::ptx) struct Form {
 }
 
 impl Form {
+    /// The name and the words, in the signature's order.
+    pub fn mnemonic(&self) -> String {
+        self.filled.iter().flatten().fold(self.signature.name.into(), |mnemonic, word| mnemonic + "." + word)
+    }
+
+    /// The lowest version that has it.
+    pub fn version(&self) -> Version {
+        Requirement::version(self.gates.iter())
+    }
+
     pub fn requirement(&self) -> Requirement {
         Requirement::of(self.gates.iter())
     }

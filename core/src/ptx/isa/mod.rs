@@ -17,7 +17,8 @@ pub use rule::Requirement;
 pub(super) use rule::{Broken, Gate, Limit};
 pub use signature::{Signature, Slot};
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{rc::Rc, sync::Arc, vec::Vec};
+use core::cell::OnceCell;
 use hashbrown::HashMap;
 use notation::Sets;
 
@@ -37,10 +38,11 @@ const FAMILIES: [(&str, &str); 9] = [
 /// The heading of the rules that hold for every instruction.
 const EVERY_NAME: &str = "*";
 
-/// All PTX instructions.
+/// All PTX instructions. Its clones share what has been read of the table.
+#[derive(Clone)]
 pub struct InstructionSet {
-    sets: Sets,
-    entries: HashMap<&'static str, Entry>,
+    sets: Rc<Sets>,
+    entries: Rc<HashMap<&'static str, Entry>>,
     common_rules: Arc<[rule::Rule]>,
 }
 
@@ -48,7 +50,7 @@ struct Entry {
     family: &'static str,
     /// The lines under each heading that has its name.
     blocks: Vec<&'static str>,
-    signatures: Option<Arc<[Arc<Signature>]>>,
+    signatures: OnceCell<Arc<[Arc<Signature>]>>,
 }
 
 impl Default for InstructionSet {
@@ -57,11 +59,15 @@ impl Default for InstructionSet {
         let mut entries = HashMap::with_capacity(300);
         for (family, text) in FAMILIES {
             notation::index(text, &mut sets, |name, block| {
-                entries.entry(name).or_insert(Entry { family, blocks: Vec::new(), signatures: None }).blocks.push(block)
+                entries
+                    .entry(name)
+                    .or_insert(Entry { family, blocks: Vec::new(), signatures: OnceCell::new() })
+                    .blocks
+                    .push(block)
             });
         }
         let common = entries.remove(EVERY_NAME).map(|entry| entry.blocks).unwrap_or_default();
-        Self { common_rules: sets.block_rules(&common), sets, entries }
+        Self { common_rules: sets.block_rules(&common), sets: sets.into(), entries: entries.into() }
     }
 }
 
@@ -82,18 +88,18 @@ impl InstructionSet {
     }
 
     /// The signatures of one name.
-    pub fn signatures(&mut self, name: &str) -> Arc<[Arc<Signature>]> {
-        let Some((&name, entry)) = self.entries.get_key_value_mut(name) else { return Arc::default() };
+    pub fn signatures(&self, name: &str) -> Arc<[Arc<Signature>]> {
+        let Some((&name, entry)) = self.entries.get_key_value(name) else { return Arc::default() };
         let read = || {
             let shared = [self.common_rules.clone(), self.sets.block_rules(&entry.blocks)];
             let lines = entry.blocks.iter().flat_map(|block| block.lines()).filter(|line| line.starts_with(['.', '{']));
             lines.map(|line| Arc::new(self.sets.signature(name, entry.family, line, shared.clone()))).collect()
         };
-        entry.signatures.get_or_insert_with(read).clone()
+        entry.signatures.get_or_init(read).clone()
     }
 
     /// Sets the dotted words of a mnemonic against each signature of its name.
-    pub(super) fn placements(&mut self, mnemonic: &str) -> Vec<Placement> {
+    pub(super) fn placements(&self, mnemonic: &str) -> Vec<Placement> {
         let Some(name) = self.name_of(mnemonic) else { return Vec::new() };
         let words = words_after(name, mnemonic);
         let repeatable = self.sets.words("$repeatable");
@@ -101,7 +107,7 @@ impl InstructionSet {
     }
 
     /// Every form that a mnemonic can stand for; its operands then pick one.
-    pub(super) fn forms(&mut self, mnemonic: &str) -> Vec<Form> {
+    pub(super) fn forms(&self, mnemonic: &str) -> Vec<Form> {
         self.placements(mnemonic).iter().flat_map(Placement::forms).collect()
     }
 }

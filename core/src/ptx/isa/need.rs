@@ -57,7 +57,7 @@ impl Kind {
 pub(in crate::ptx) struct Flags(u16);
 
 impl Flags {
-    const CHARACTERS: &str = "+_%&#!-^wshb";
+    const CHARACTERS: &str = "+_%&#!-^wshbx";
     /// `+`: the register may be wider than the type.
     pub const WIDER: Self = Self(1);
     /// `_`: the result may be thrown away.
@@ -68,7 +68,7 @@ impl Flags {
     pub const VARIABLE: Self = Self(1 << 3);
     /// `#`: it must be a constant.
     pub const CONSTANT: Self = Self(1 << 4);
-    /// `!`: it must be a register; for an address, one of just that type.
+    /// `!`: it must be a register.
     pub const REGISTER: Self = Self(1 << 5);
     /// `-`: it may be negated.
     pub const MINUS: Self = Self(1 << 6);
@@ -82,6 +82,8 @@ impl Flags {
     pub const HALVES: Self = Self(1 << 10);
     /// `b`: it may select bytes.
     pub const BYTES: Self = Self(1 << 11);
+    /// `x`: its register must have exactly that type.
+    pub const EXACT: Self = Self(1 << 12);
 
     pub(super) fn named(characters: &str) -> Self {
         Self(characters.chars().filter_map(|flag| Self::CHARACTERS.find(flag)).fold(0, |bits, at| bits | 1 << at))

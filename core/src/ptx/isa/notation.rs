@@ -22,7 +22,8 @@
 //!
 //! A rule is `condition: effect`, or just an effect. A condition joins terms with `,` (or) and `&` (and), and `!`
 //! negates a group. A term is a word, a set, `2=f32` (the second type is `.f32`) or `+name` (the operand is there).
-//! An effect is `7.0 sm_80` (the least version and target), `until 6.4 sm_70`, `with terms`, `not terms` or `never`.
+//! An effect is `7.0 sm_80` (the least version and target), `either 8.1 sm_90`, `until 6.4 sm_70`,
+//! `with terms`, `not terms` or `never`.
 
 use super::{
     Flags, Kind, Need, Signature, Slot,
@@ -187,10 +188,15 @@ impl Sets {
             ("never", _) => Effect::Never,
             ("with", terms) => Effect::With(self.words(terms)),
             ("not", terms) => Effect::Not(self.words(terms)),
-            ("until", bounds) => {
+            (word @ ("until" | "either"), bounds) => {
                 let (version, target) = bounds.split_once(' ').unwrap_or((bounds, ""));
-                let until = Limit::Until(Version::named(version).unwrap_or_default(), Target::named(target));
-                Effect::Limits(alloc::vec![until])
+                let (version, target) = (Version::named(version).unwrap_or_default(), Target::named(target));
+                let limit = if word == "until" {
+                    Limit::Until(version, target)
+                } else {
+                    Limit::Either(version, target.unwrap_or_default().number)
+                };
+                Effect::Limits(alloc::vec![limit])
             }
             _ => Effect::Limits(self.limits(effect)),
         };

@@ -32,15 +32,23 @@ pub(in crate::ptx) enum Limit {
     Version(Version),
     Target(u16),
     Only(Vec<Target>),
+    /// It needs this version, unless the target is this one or later.
+    Either(Version, u16),
     /// It was withdrawn in this version, for this target and later ones or for all.
     Until(Version, Option<Target>),
 }
 
 impl Limit {
+    /// The version that is enough to pass it.
+    pub fn version(&self) -> Option<Version> {
+        if let Self::Version(least) | Self::Either(least, _) = *self { Some(least) } else { None }
+    }
+
     pub fn allows(&self, version: Version, target: Target) -> bool {
         match self {
             Self::Version(least) => version >= *least,
             Self::Target(least) => target.number >= *least,
+            Self::Either(least, later) => version >= *least || target.number >= *later,
             Self::Only(targets) => targets.iter().any(|&one| target.includes(one)),
             Self::Until(last, from) => version < *last || from.is_some_and(|from| !target.includes(from)),
         }
@@ -122,10 +130,13 @@ pub struct Requirement {
 }
 
 impl Requirement {
+    pub(super) fn version<'a>(gates: impl Iterator<Item = &'a Gate>) -> Version {
+        gates.filter_map(|gate| gate.limit.version()).max().unwrap_or(Version(1, 0))
+    }
+
     /// The lowest version and target that pass all the gates, where there are any.
     pub(in crate::ptx) fn of<'a>(gates: impl Iterator<Item = &'a Gate> + Clone) -> Self {
-        let least = |gate: &Gate| if let Limit::Version(least) = gate.limit { least } else { Version(1, 0) };
-        let version = gates.clone().map(least).max().unwrap_or(Version(1, 0));
+        let version = Self::version(gates.clone());
         let target = Target::all().find(|&target| {
             gates.clone().all(|gate| matches!(gate.limit, Limit::Until(..)) || gate.limit.allows(version, target))
         });

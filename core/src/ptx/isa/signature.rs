@@ -63,6 +63,11 @@ impl Slot {
         Self { label, sequence: Sequence::of(words[0]), words, default, is_optional }
     }
 
+    /// Whether it prints as the name of a set, rather than as its words.
+    pub fn is_abbreviated(&self) -> bool {
+        self.label.contains('$') && self.words.len() > 1
+    }
+
     /// Whether it holds a type.
     pub fn is_type(&self) -> bool {
         self.sequence == Some(Sequence::Type)
@@ -74,13 +79,17 @@ impl Signature {
         self.rules.iter().chain(self.shared_rules[1].iter()).chain(self.shared_rules[0].iter())
     }
 
+    /// The rules that still hold whatever words are added.
+    pub(super) fn settled_rules(&self) -> impl Iterator<Item = &Rule> {
+        self.all_rules().filter(|rule| rule.condition.iter().all(|group| !group.is_negated))
+    }
+
     /// The oldest header that has it. Some of its words may need a newer one.
     pub fn requirement(&self) -> Requirement {
         let required = self.slots.iter().filter(|slot| !slot.is_optional);
         let words: Vec<_> = required.map(|slot| slot.words[0]).collect();
         let choice = Choice { words: &words, operands: &[] };
-        let is_about_absence = |rule: &&Rule| rule.condition.iter().any(|group| group.is_negated);
-        let rules = self.all_rules().filter(|rule| !is_about_absence(rule));
+        let rules = self.settled_rules();
         let gates: Vec<_> = rules.flat_map(|rule| choice.judge([rule].into_iter()).unwrap_or_default()).collect();
         Requirement::of(gates.iter())
     }

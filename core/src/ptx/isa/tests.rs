@@ -5,8 +5,8 @@ use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 #[test]
 fn signatures_print_in_the_usual_notation() {
-    let mut isa = InstructionSet::default();
-    let mut printed =
+    let isa = InstructionSet::default();
+    let printed =
         |name| isa.signatures(name).iter().map(|one| format!("{one} ({})", one.requirement())).collect::<Vec<_>>();
     assert!(printed("add").contains(&"add{.rnd}{.ftz}{.sat}.f32 d, a, b (PTX 1.0, sm_10)".into()));
     assert_eq!(
@@ -18,7 +18,7 @@ fn signatures_print_in_the_usual_notation() {
 
 #[test]
 fn the_glossary_explains_every_name_word_and_operand() {
-    let (mut isa, glossary) = (InstructionSet::default(), Glossary::default());
+    let (isa, glossary) = (InstructionSet::default(), Glossary::default());
     let mut unexplained = BTreeSet::<String>::new();
     for name in isa.names() {
         let (opcode, signatures) = (name.split('.').next().unwrap(), isa.signatures(name));

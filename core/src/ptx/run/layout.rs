@@ -3,12 +3,11 @@
 //! An address in shared, local, constant or parameter memory is an offset. A global or generic address has the number
 //! of a buffer, or of a segment, in its high half, and [`POINTER_BIAS`] plus the offset in its low half.
 
-use super::usage::Usage;
 use crate::{
     kernel::{LOCAL_SEGMENT, POINTER_BIAS, SHARED_SEGMENT, limits::MAX_BUFFER_BYTES},
     ptx::{
         Space, Type, abridged,
-        syntax::{Constant, FunctionId, InitialValue, Linkage, Module, Name, Symbol, Variable},
+        syntax::{Constant, FunctionId, InitialValue, Linkage, Module, Name, Symbol, Usage, Variable},
     },
     source::Diagnostic,
 };

@@ -26,7 +26,6 @@ pub mod limits;
 mod lower;
 mod signature;
 mod suggest;
-mod usage;
 
 #[cfg(test)]
 mod tests;
@@ -37,7 +36,7 @@ pub use suggest::{Suggested, Suggestion};
 
 use super::{
     abridged,
-    syntax::{FunctionId, Module, Symbol, VariableId},
+    syntax::{FunctionId, Module, Symbol, Usage, VariableId},
 };
 use crate::{
     kernel::{Buffer, Kernel, Launch},
@@ -46,7 +45,6 @@ use crate::{
 use alloc::{format, string::String, vec, vec::Vec};
 use layout::{FIRST_ARGUMENT, start_of};
 use limits::MAX_PARAMETER_BYTES;
-use usage::Usage;
 
 /// The kernels that a module defines, with their names.
 pub fn kernels<'a>(text: &'a str, module: &Module) -> impl Iterator<Item = (FunctionId, &'a str)> {

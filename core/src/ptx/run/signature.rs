@@ -3,11 +3,10 @@
 //! PTX rarely says which parameters are pointers, and never what they point to. So each parameter is followed through
 //! the registers, calls and stack slots that it is copied to, in any order, to see how it is used.
 
-use super::usage::Usage;
 use crate::{
     ptx::{
         Class, Space, Type,
-        syntax::{FunctionId, Instruction, Module, Name, Operand, OperandKind, Symbol, VariableId},
+        syntax::{FunctionId, Instruction, Module, Name, Operand, OperandKind, Symbol, Usage, VariableId},
     },
     source::Span,
 };

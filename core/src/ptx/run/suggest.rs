@@ -1,6 +1,6 @@
 //! A launch for a kernel that nobody has described: a few likely ones are tried until one runs without a fault.
 
-use super::{Argument, Item, Parameter, Program, Role, usage::Usage, volume};
+use super::{Argument, Item, Parameter, Program, Role, volume};
 use crate::{
     kernel::{
         Launch,
@@ -8,7 +8,7 @@ use crate::{
     },
     ptx::{
         Space,
-        syntax::{Linkage, Module, Name, OperandKind, Selector},
+        syntax::{Linkage, Module, Name, OperandKind, Selector, Usage},
     },
 };
 use alloc::{format, string::String, vec::Vec};

@@ -5,11 +5,13 @@
 
 mod declaration;
 mod operand;
+mod usage;
 
 pub use declaration::{
     Body, Function, FunctionDirective, Initial, InitialValue, Label, LabelKind, Linkage, Prototype, Variable,
 };
 pub use operand::{Constant, Guard, Lanes, Name, Operand, OperandKind, Prefix, Selector, Symbol};
+pub use usage::Usage;
 
 use super::{Target, Version};
 use crate::source::Span;
@@ -179,6 +181,11 @@ impl Module {
     /// The function with a body that `id` declares or is an alias of; else that declaration.
     pub fn definition(&self, id: FunctionId) -> FunctionId {
         self[id].definition.unwrap_or(id)
+    }
+
+    /// The instructions of a function; none if it is only declared.
+    pub fn code(&self, id: FunctionId) -> &[Instruction] {
+        self[id].body.map_or(&[], |body| &self[body.instructions])
     }
 
     /// Where a name is declared.

@@ -14,8 +14,7 @@ use crate::{
     kernel::{self as ir, Address, AtomicOp, BarrierRule, Inst, Op, Reg, WARP_SIZE, WarpOp},
     ptx::{
         Type,
-        run::usage::Usage,
-        syntax::{Module, OperandKind},
+        syntax::{Module, OperandKind, Usage},
     },
 };
 

@@ -10,7 +10,7 @@ use crate::{
     kernel::{self as ir, BlockId, Builder, Terminator, Value, Width},
     ptx::{
         Space, Type, abridged,
-        run::{layout::function_address, limits::MAX_PARAMETER_BYTES, usage::instructions},
+        run::{layout::function_address, limits::MAX_PARAMETER_BYTES},
         syntax::{
             FunctionId, InitialValue, LabelKind, Name, Operand, OperandKind, Prefix, Prototype, Run, Selector, Symbol,
             Variable, VariableId,
@@ -72,7 +72,7 @@ impl<'a> Lowering<'a> {
         let Prototype { parameters, results } = module[id].prototype;
         let arguments = self.functions.get(&id).map(|&function| code.with(|b| b.begin_function(function)));
         self.frame = Frame { is_kernel: module[id].is_kernel, results, ..Frame::default() };
-        for operand in instructions(module, id).iter().flat_map(|instruction| &module[instruction.operands]) {
+        for operand in module.code(id).iter().flat_map(|instruction| &module[instruction.operands]) {
             match operand.kind.name() {
                 Some(Name::Label(label)) => {
                     let table =

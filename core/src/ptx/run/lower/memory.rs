@@ -13,9 +13,8 @@ use crate::{
         run::{
             layout::{GLOBALS, segment},
             limits::ALLOCA_BYTES,
-            usage::Usage,
         },
-        syntax::{Module, Name, Operand, OperandKind, Selector, Symbol},
+        syntax::{Module, Name, Operand, OperandKind, Selector, Symbol, Usage},
     },
 };
 use alloc::{format, vec::Vec};

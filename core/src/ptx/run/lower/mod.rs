@@ -21,15 +21,14 @@ mod video;
 mod warp;
 mod word;
 
-use super::{
-    layout::Layout,
-    usage::{Usage, instructions},
-};
+use super::layout::Layout;
 use crate::{
     kernel::{self as ir, BadAccess, Builder, Kernel, Reg},
     ptx::{
         Type,
-        syntax::{FunctionId, Instruction, Module, Operand, OperandKind, Prefix, Run, Selector, Symbol, Variable},
+        syntax::{
+            FunctionId, Instruction, Module, Operand, OperandKind, Prefix, Run, Selector, Symbol, Usage, Variable,
+        },
     },
     source::Diagnostics,
 };
@@ -139,7 +138,7 @@ impl Lowering<'_> {
         let Some(body) = self.module[id].body else { return };
         let entered = self.enter(id);
         self.report(entered);
-        for (instruction, index) in instructions(self.module, id).iter().zip(body.instructions.start..) {
+        for (instruction, index) in self.module.code(id).iter().zip(body.instructions.start..) {
             if self.code.with(|b| b.is_too_large()) {
                 return;
             }

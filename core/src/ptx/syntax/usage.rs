@@ -1,12 +1,11 @@
 //! The part of a module that one kernel can reach.
 
-use crate::ptx::syntax::{
-    FunctionId, InitialValue, Instruction, LabelKind, Module, Name, Operand, OperandKind, Symbol,
-};
+use super::{FunctionId, InitialValue, Instruction, LabelKind, Module, Name, Operand, OperandKind, Symbol};
 use alloc::{collections::BTreeSet, vec, vec::Vec};
 
+/// The functions and variables that one function can reach.
 #[derive(Default)]
-pub(super) struct Usage {
+pub struct Usage {
     /// The kernel, and all that it may call.
     pub functions: BTreeSet<FunctionId>,
     /// Functions whose address is taken.
@@ -16,6 +15,7 @@ pub(super) struct Usage {
 }
 
 impl Usage {
+    /// Follows calls and names from a kernel or function.
     pub fn of(module: &Module, kernel: FunctionId) -> Self {
         let mut usage = Self::default();
         // Each name comes with whether it is called, rather than used as a value.
@@ -26,7 +26,7 @@ impl Usage {
                     let id = module.definition(id);
                     usage.pointed_at.extend((!is_called).then_some(id));
                     if usage.functions.insert(id) {
-                        for instruction in instructions(module, id) {
+                        for instruction in module.code(id) {
                             let is_call = module.opcode(instruction) == "call";
                             push_names(module, &module[instruction.operands], is_call, &mut pending);
                         }
@@ -50,13 +50,10 @@ impl Usage {
         usage
     }
 
+    /// The instructions of all those functions.
     pub fn instructions<'a>(&self, module: &'a Module) -> impl Iterator<Item = &'a Instruction> {
-        self.functions.iter().flat_map(|&id| instructions(module, id))
+        self.functions.iter().flat_map(|&id| module.code(id))
     }
-}
-
-pub(super) fn instructions(module: &Module, id: FunctionId) -> &[Instruction] {
-    module[id].body.map_or(&[], |body| &module[body.instructions])
 }
 
 fn push_names(module: &Module, operands: &[Operand], are_called: bool, names: &mut Vec<(Name, bool)>) {

@@ -1,0 +1,5 @@
+//! The worker for PTX.
+
+fn main() {
+    opscope_web::analysis::serve(opscope_core::ptx::LANGUAGE);
+}
