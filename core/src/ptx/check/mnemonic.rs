@@ -124,10 +124,8 @@ fn near_mnemonics(name: &str, words: &[&str], placements: &[Placement], siblings
         joined(name, &[&words[..range.start], new.as_slice(), &words[range.end..]].concat())
     };
     let first_type = words.iter().position(|word| Type::named(word).is_some()).unwrap_or(words.len());
-    // An unknown word is a slip of the keys, not a wrong choice among the known ones.
-    let is_known = |word| placements.iter().flat_map(|one| &one.signature.slots).any(|slot| slot.words.contains(&word));
     let mut near = if placements[0].strays.is_empty() { Vec::new() } else { renamed(words, siblings) };
-    for placement in placements.iter().take(MOST_SUGGESTIONS) {
+    for (rank, placement) in placements.iter().enumerate().take(MOST_SUGGESTIONS) {
         let slots = &placement.signature.slots;
         let lacking = placement.missing().flat_map(|slot| slots[slot].words.iter().copied());
         match placement.strays[..] {
@@ -135,7 +133,7 @@ fn near_mnemonics(name: &str, words: &[&str], placements: &[Placement], siblings
                 let known = slots.iter().flat_map(|slot| slot.words.iter().copied());
                 let bits = Type::named(words[stray]).map(Type::bits);
                 let others = lacking.filter(|&word| {
-                    Type::named(word).map(Type::bits) == bits && (bits.is_some() || is_known(words[stray]))
+                    Type::named(word).map(Type::bits) == bits && (bits.is_some() || rank == 0)
                 });
                 let spelling = closest(words[stray], known).filter(|_| bits.is_none());
                 near.extend(spelling.into_iter().chain(others).map(|word| edited(stray..stray + 1, Some(word))));
