@@ -14,6 +14,8 @@ mod tgsi_run;
 
 #[cfg(feature = "ptx")]
 mod ptx;
+#[cfg(feature = "tablegen")]
+mod tablegen;
 
 #[cfg(feature = "vfabi")]
 mod vfabi;
@@ -27,6 +29,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("tgsi-run", tgsi_run::run),
     #[cfg(feature = "ptx")]
     ("ptx-read", ptx::run),
+    #[cfg(feature = "tablegen")]
+    ("tablegen", tablegen::run),
     #[cfg(feature = "vfabi")]
     ("vfabi", vfabi::run),
 ];

@@ -8,10 +8,12 @@ pub const MAX_INCLUDE_DEPTH: usize = 100;
 pub const MAX_INCLUDES: u32 = 100_000;
 /// Brackets and statements within each other, as written.
 pub const MAX_NESTING: u32 = 200;
-/// Levels of evaluation in [`Options::default`](super::Options). It fits a stack of 1 MiB.
+/// Levels of evaluation, and of a computed value, in [`Options::default`](super::Options). It fits a stack of 1 MiB.
 pub const MAX_DEPTH: u32 = 1_500;
-/// Levels of a computed value.
-pub const MAX_VALUE_HEIGHT: u16 = 1_000;
+/// Anonymous records that one `Class<...>` leads to.
+pub const MAX_NESTED_RECORDS: u32 = 1 << 18;
+/// Template arguments of a class or multiclass.
+pub const MAX_PARAMETERS: usize = 256;
 /// Parts of a computed value, counting a shared part each time that it occurs.
 pub const MAX_VALUE_PARTS: u32 = 1 << 24;
 /// Elements of a list or a range.
@@ -25,9 +27,9 @@ pub const MAX_SUPERCLASSES: usize = 4_096;
 /// Rounds of a nest of `foreach` statements.
 pub const MAX_ROUNDS: u64 = 1 << 22;
 /// Records, counting those in multiclasses and loops.
-pub const MAX_RECORDS: u32 = 1 << 22;
+pub const MAX_RECORDS: u32 = 1 << 21;
 /// Bytes held by values and records.
-pub const MAX_MEMORY_BYTES: usize = 1 << 30;
+pub const MAX_MEMORY_BYTES: usize = 768 << 20;
 /// Steps of evaluation.
 pub const MAX_STEPS: u64 = 1 << 29;
 /// Errors after which evaluation stops.
@@ -46,6 +48,8 @@ pub const MAX_EXPORT_BYTES: usize = 256 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Limit {
     Depth,
+    NestedRecords,
+    Parameters,
     ValueHeight,
     ValueParts,
     Elements,
@@ -67,13 +71,17 @@ impl Limit {
 
     /// Whether the whole evaluation has used something up, so that going on is pointless.
     pub fn is_total(self) -> bool {
-        matches!(self, Self::Records | Self::Memory | Self::Steps)
+        matches!(self, Self::NestedRecords | Self::Records | Self::Memory | Self::Steps)
     }
 
     pub fn message(self, max_depth: u32) -> String {
         let (what, limit, unit) = match self {
             Self::Depth => ("the recursion does not end within", max_depth.into(), "levels"),
-            Self::ValueHeight => ("a value is nested deeper than", MAX_VALUE_HEIGHT.into(), "levels"),
+            Self::ValueHeight => ("a value is nested deeper than", max_depth.into(), "levels"),
+            Self::NestedRecords => {
+                ("the recursion does not end within", MAX_NESTED_RECORDS.into(), "anonymous records")
+            }
+            Self::Parameters => ("there are more template arguments than", MAX_PARAMETERS as u64, "for one class"),
             Self::ValueParts => ("a value grows past", MAX_VALUE_PARTS.into(), "parts"),
             Self::Elements => ("a list or range is longer than", MAX_ELEMENTS as u64, "elements"),
             Self::Bits => ("a value is wider than", MAX_BITS.into(), "bits"),

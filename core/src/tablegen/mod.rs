@@ -26,6 +26,8 @@ mod regex;
 mod resemblance;
 mod sources;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 pub use document::LANGUAGE;
 pub use encoding::InstructionSet;
@@ -94,6 +96,7 @@ pub fn evaluate(main: File, options: &Options, includes: &mut Includes) -> Parse
 
 fn evaluate_into(mut records: Records, main: File, options: &Options, includes: &mut Includes) -> Parsed<Records> {
     records.sources.add(main);
+    records.values.max_height = options.max_depth.try_into().unwrap_or(u16::MAX);
     eval::run(syntax::Parser::new(records, options, &mut |path, includer| includes(path, includer)), options)
 }
 

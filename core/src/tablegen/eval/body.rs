@@ -1,10 +1,12 @@
 //! The parents and the body of a class or def.
 
 use super::{Evaluator, Open, Outcome, Stop, record::Let};
+use crate::source::Severity;
 use crate::tablegen::{
     model::{Draft, Event, Field, Health, Symbol, Target, Type, Value},
+    operators::Op,
     sources::Site,
-    syntax::ast::{Assignment, Body, Declaration, Item, Reference},
+    syntax::ast::{Assignment, Body, Declaration, Expr, ExprKind, Item, Reference},
 };
 use alloc::{format, vec::Vec};
 use core::mem;
@@ -48,7 +50,7 @@ impl Evaluator {
 
     /// Does work for the open record, whose health sinks to `harm` if the work fails.
     fn part_of_body(&mut self, harm: Health, work: impl FnOnce(&mut Self) -> Outcome) {
-        let outcome = if self.must_stop() { Err(Stop::Reported) } else { work(self) };
+        let outcome = if self.must_stop() { Err(Stop::Reported) } else { self.spend(1).and_then(|()| work(self)) };
         if !self.recover(outcome) {
             let draft = self.open_draft_mut();
             draft.health = draft.health.max(harm);
@@ -81,12 +83,23 @@ impl Evaluator {
         if let Some(expr) = &declaration.value {
             self.part_of_body(Health::Faulty, |this| {
                 let ty = this.type_named(&declaration.ty)?;
-                value = this.value(expr, Some(ty))?;
+                value = this.initial_value(expr, ty)?;
                 this.set_field(slot, &Let { name, bits: Vec::new(), value, site: expr.site, is_applied: true })
             });
         }
         let site = declaration.ty.site.to(declaration.value.as_ref().map_or(name.site, |expr| expr.site));
         self.note(Event::Declared { field: name.symbol, value }, site);
+    }
+
+    /// The value after the `=` of a declaration.
+    pub(super) fn initial_value(&mut self, expr: &Expr, ty: Type) -> Outcome<Value> {
+        let value = self.value(expr, Some(ty))?;
+        if !(matches!(expr.kind, ExprKind::Call(Op::Cond, ..)) && self.cond_needed_cast) {
+            return Ok(value);
+        }
+        let message = "LLVM drops this value and leaves `?`, since the result that `!cond` picks needs a `!cast`";
+        self.diagnostics.push(self.records.sources.diagnostic(Severity::Warning, expr.site, message));
+        Ok(Value::UNSET)
     }
 
     /// Adds a field with no value, or takes the value from one that is there, and gives its slot.

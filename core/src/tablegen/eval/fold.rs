@@ -143,11 +143,16 @@ impl Evaluator {
 
     #[inline(never)]
     fn first_that_holds(&mut self, operands: &[Value], ty: Type) -> Folded {
+        self.cond_needed_cast = false;
         for &[test, value] in operands.as_chunks().0 {
             match self.records.values.as_number(test) {
                 None => return Ok(None),
                 Some(0) => {}
-                Some(_) => return Ok(self.records.cast(value, ty)?),
+                Some(_) if let Some(converted) = self.records.convert(value, ty)? => return Ok(Some(converted)),
+                Some(_) => {
+                    self.cond_needed_cast = true;
+                    return Ok(self.records.cast(value, ty)?);
+                }
             }
         }
         Err(self.fail("no test of this `!cond` holds; end it with `true: ...`"))

@@ -189,7 +189,8 @@ impl Evaluator {
 
     fn matches(&mut self, text: Symbol, pattern: Symbol) -> Outcome<bool> {
         let mut regex = self.regex(pattern)?;
-        let (found, steps) = regex.search(self.records.symbols.bytes(text), MAX_STEPS.saturating_sub(self.steps));
+        let (found, steps) =
+            regex.search(self.records.symbols.bytes(text), MAX_STEPS.saturating_sub(self.records.steps));
         self.last_regex = Some((pattern, regex));
         self.spend(steps as usize).map(|()| found)
     }

@@ -39,7 +39,7 @@ impl Evaluator {
     }
 
     pub(super) fn context(&self) -> Context {
-        Context { in_record: self.open != Open::Nothing || self.iterations > 0, ..Context::default() }
+        Context { in_record: self.open != Open::Nothing || self.enclosures > 0, ..Context::default() }
     }
 
     /// Applies an operator that is written at `site`.
@@ -51,6 +51,7 @@ impl Evaluator {
     pub(super) fn lower(&mut self, expr: &Expr, want: Option<Type>, mode: Mode) -> Outcome<Value> {
         let site = expr.site;
         self.site = site;
+        self.spend(1)?;
         match &expr.kind {
             ExprKind::Unset => Ok(Value::UNSET),
             &ExprKind::Int(number) => Ok(self.records.values.int(number)),

@@ -95,8 +95,10 @@ struct Evaluator {
     lets: Vec<record::Let>,
     let_trail: Trail,
     defsets: Vec<statement::Defset>,
-    /// How many bodies of `!foreach` and its kin are open.
-    iterations: u32,
+    /// How many bodies of `!foreach` and its kin, and parents of a multiclass, are open. They count as records.
+    enclosures: u32,
+    /// Whether the last `!cond` that was worked out picked a value that needs a `!cast`.
+    cond_needed_cast: bool,
 
     // Stacks that are empty between statements.
     /// The parts of the nodes that are being built.
@@ -111,9 +113,10 @@ struct Evaluator {
     /// The expression or statement that was reached last.
     site: Site,
     reported: HashSet<(Site, alloc::string::String)>,
-    steps: u64,
     next_audit: u64,
     record_count: u32,
+    /// The count of records when the outermost `Class<...>` that is under way was begun.
+    outermost_instance: Option<u32>,
     /// Bytes in the records that wait in multiclasses and loops.
     draft_bytes: usize,
     is_exhausted: bool,
@@ -158,15 +161,15 @@ impl Evaluator {
 
     #[inline]
     fn spend(&mut self, steps: usize) -> Outcome {
-        self.steps += steps as u64;
-        if self.steps < self.next_audit { Ok(()) } else { self.audit() }
+        self.records.steps += steps as u64;
+        if self.records.steps < self.next_audit { Ok(()) } else { self.audit() }
     }
 
     #[cold]
     fn audit(&mut self) -> Outcome {
-        Limit::Steps.require(self.steps <= MAX_STEPS)?;
+        Limit::Steps.require(self.records.steps <= MAX_STEPS)?;
         Limit::Memory.require(self.records.memory() + self.draft_bytes <= MAX_MEMORY_BYTES)?;
-        self.next_audit = self.steps + AUDIT_INTERVAL;
+        self.next_audit = self.records.steps + AUDIT_INTERVAL;
         Ok(())
     }
 

@@ -110,7 +110,15 @@ impl Evaluator {
             self.records.mention(name.site, Target::Field(field));
             return Ok(Some(self.records.variable(field.name, field.ty)?));
         }
-        let Some(local) = index.map(|index| &mut self.names.locals[index]) else { return Ok(None) };
+        let Some(mut index) = index else { return Ok(None) };
+        // Within a `!foreach` and its kin, a class's parameter wins over a `defvar` of the same name.
+        if let (Open::Class(_), 1.., Local { role: Role::Other, hidden: Some(hidden), .. }) =
+            (self.open, self.enclosures, &self.names.locals[index])
+            && self.names.locals[*hidden].role == Role::Parameter
+        {
+            index = *hidden;
+        }
+        let local = &mut self.names.locals[index];
         local.is_used = true;
         self.records.mention(name.site, Target::Variable(local.name.site, local.value));
         Ok(Some(local.value))

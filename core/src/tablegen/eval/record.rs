@@ -11,7 +11,7 @@ use crate::{
     source::Severity,
     tablegen::{
         Dialect,
-        limits::{Limit, MAX_RECORDS},
+        limits::{Limit, MAX_NESTED_RECORDS, MAX_RECORDS},
         model::{
             Check, ClassId, Def, DefId, Draft, Event, Field, Health, Kind, Lineage, Parameter, ShapeId, Symbol, Target,
             Trail, Type, Value,
@@ -286,8 +286,11 @@ impl Evaluator {
                 None => (Severity::Error, format!("`assert` needs a known number, not {}", self.described(condition))),
             },
         };
-        if !self.diagnostics.is_full() || severity == Severity::Error {
-            self.report(check.site, self.records.sources.diagnostic(severity, check.site, message));
+        let diagnostic = self.records.sources.diagnostic(severity, check.site, message);
+        if self.diagnostics.is_full() {
+            self.diagnostics.push(diagnostic)
+        } else {
+            _ = self.report(check.site, diagnostic)
         }
     }
 
@@ -395,6 +398,10 @@ impl Evaluator {
     /// Makes the anonymous def for a `Class<arguments>` whose arguments are known.
     #[inline(never)]
     pub(super) fn instantiate(&mut self, instance: Value, site: Site) -> Outcome<Value> {
+        let outer = self.outermost_instance;
+        Limit::NestedRecords.require(
+            self.record_count - *self.outermost_instance.get_or_insert(self.record_count) < MAX_NESTED_RECORDS,
+        )?;
         let (mut draft, pairs, name) = self.draft_instance(instance, site)?;
         let def = self.deeper(3, |this| {
             this.substitute_in(&mut draft, &pairs)?;
@@ -405,6 +412,7 @@ impl Evaluator {
             })
         })?;
         self.note_instance(instance, site).def = Some(def);
+        self.outermost_instance = outer;
         Ok(Value::def(def))
     }
 

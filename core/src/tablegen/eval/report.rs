@@ -61,7 +61,7 @@ impl Evaluator {
         self.shadows.clear();
         self.slots.clear();
         self.frames.clear();
-        self.depth = 0;
+        (self.depth, self.outermost_instance) = (0, None);
         false
     }
 

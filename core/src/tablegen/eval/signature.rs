@@ -262,7 +262,7 @@ impl Evaluator {
             (Op::Foreach, _) => ([element; 2], wanted_element),
             _ => ([element; 2], want.map(|_| Type::INT)),
         };
-        self.iterations += 1;
+        self.enclosures += 1;
         let result = self.scoped(|this| {
             for (name, ty) in names.into_iter().zip(types) {
                 let variable = this.records.variable(name.symbol, ty)?;
@@ -270,7 +270,7 @@ impl Evaluator {
             }
             this.value(body, hint)
         });
-        self.iterations -= 1;
+        self.enclosures -= 1;
         operands.push(result?);
         let ty = match op {
             Op::Foldl => self.check_operand(Rule::Exactly(sum), result?, body.site, site).map(|()| sum)?,

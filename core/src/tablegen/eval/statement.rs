@@ -8,6 +8,7 @@ use super::{
     names::Role,
 };
 use crate::tablegen::{
+    limits::{Limit, MAX_PARAMETERS},
     model::{Check, Class, ClassId, DefId, Draft, Event, Field, Kind, Parameter, Symbol, Target, Trail, Type, Value},
     operators::Op,
     sources::Site,
@@ -199,6 +200,7 @@ impl Evaluator {
         kept: impl Fn(&mut Self) -> &mut Vec<Parameter>,
     ) -> Outcome {
         self.names.declare(Name { symbol: Symbol::NAME, site: owner.site }, name_variable, Role::Other);
+        Limit::Parameters.require(declarations.len() <= MAX_PARAMETERS)?;
         for declaration in declarations {
             let (name, ty) = (declaration.name, self.declared_type(declaration)?);
             if let Some(first) = self.names.in_this_scope(name.symbol) {
@@ -211,7 +213,7 @@ impl Evaluator {
             let variable = self.qualified(owner.symbol, separator, name.symbol, ty)?;
             let field = Field { name: name.symbol, ty, may_stay_open: false, site: name.site };
             let (value, site) = match &declaration.value {
-                Some(expr) => (self.value(expr, Some(ty))?, expr.site),
+                Some(expr) => (self.initial_value(expr, ty)?, expr.site),
                 None => (Value::UNSET, name.site),
             };
             let default = self.stored(field, value, name.site, site)?;
@@ -276,7 +278,9 @@ impl Evaluator {
             this.names.start_body();
             for parent in parents {
                 let mut made = Vec::new();
+                this.enclosures += 1;
                 let outcome = this.expand_multiclass(parent, name_variable, false, &mut made);
+                this.enclosures -= 1;
                 this.recover(outcome);
                 this.keep_in_multiclass(made);
             }

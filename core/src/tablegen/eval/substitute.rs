@@ -57,6 +57,7 @@ impl Evaluator {
         work: impl FnOnce(&mut Self, &mut Pass) -> Outcome<T>,
     ) -> Outcome<T> {
         let (start, mut needs) = (self.bindings.len(), Needs::ANY_PASS);
+        self.spend(pairs.len() / 2)?;
         for &[variable, value] in pairs {
             let variable = self.records.values.node(variable);
             needs = needs.and(variable.needs);

@@ -42,6 +42,8 @@ pub struct Records {
     def_names: Vec<u32>,
     /// The field values of all defs, end to end.
     pub(super) field_values: Vec<Value>,
+    /// The work done so far.
+    pub(super) steps: u64,
     pub(super) missing_files: Vec<String>,
     /// Kept only for an editor.
     pub(super) index: Option<Index>,

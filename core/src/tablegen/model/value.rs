@@ -2,7 +2,7 @@
 
 use super::{DefId, Records, Symbol, Type, spread};
 use crate::tablegen::{
-    limits::{Limit, MAX_BITS, MAX_ELEMENTS, MAX_VALUE_HEIGHT, MAX_VALUE_PARTS},
+    limits::{Limit, MAX_BITS, MAX_ELEMENTS, MAX_VALUE_PARTS},
     operators::Op,
 };
 use alloc::vec::Vec;
@@ -101,6 +101,7 @@ pub struct Values {
     nodes: Vec<Node>,
     parts: Vec<Value>,
     table: HashTable<(u32, Value)>,
+    pub max_height: u16,
     wide_ints: Vec<i64>,
     wide_int_handles: HashMap<i64, Value>,
 }
@@ -341,6 +342,7 @@ impl Records {
         detail: u32,
         parts: &[Value],
     ) -> Result<Value, Limit> {
+        self.steps += parts.len() as u64;
         let hash = hash(kind, ty, detail, parts);
         let Values { nodes, parts: all_parts, table, .. } = &self.values;
         let is_same = |&(other, value): &(u32, Value)| {
@@ -396,7 +398,7 @@ impl Records {
             _ => COMPLETE,
         };
         Limit::Elements.require(parts.len() <= MAX_ELEMENTS)?;
-        Limit::ValueHeight.require(node.height <= MAX_VALUE_HEIGHT)?;
+        Limit::ValueHeight.require(node.height < self.values.max_height)?;
         Limit::ValueParts.require(node.weight <= MAX_VALUE_PARTS)?;
         Ok(node)
     }
