@@ -1,9 +1,10 @@
 //! TableGen: the whole `opscope tablegen` process beside `llvm-tblgen`, by CPU time and peak memory.
 
 use crate::harness::{compare, peer_path};
+use cpu_time::ThreadTime;
 use opscope_core::{analysis::Input, tablegen::LANGUAGE};
 use std::{
-    env,
+    env, fs,
     hint::black_box,
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -18,16 +19,20 @@ const PEER_SECONDS: f64 = 6.0;
 const ROUNDS: usize = 7;
 
 pub fn run() {
-    let text = include_str!("../../static/examples/tablegen/tiny-isa.td");
+    let example = include_str!("../../static/examples/tablegen/tiny-isa.td");
+    let more =
+        (0..130).map(|n| format!("let imm = {}, rd = {} in def I{n} : Immediate<15, \"i{n}\">;\n", n % 64, n / 64));
+    let text = &*more.fold(String::from(example), |text, line| text + &line);
     let mut keystroke = || {
         let document = (LANGUAGE.open)(Input { text: text.into(), ..Input::default() });
         black_box((document.summary(), document.rows(0..40), document.inspect(0)));
     };
-    compare("a keystroke in tiny-isa.td", (text.lines().count() as f64, "lines"), &mut keystroke, None);
+    compare("a keystroke in 200 lines", (text.lines().count() as f64, "lines"), &mut keystroke, None);
 
     let (ours, peer) = (command_line_tool(), peer_path("OPSCOPE_PEER_TBLGEN"));
     for (name, arguments) in inputs() {
-        // The peer needs 16 GB for the JSON of AMDGPU, and several for that of RISC-V.
+        open_as_document(name, &arguments);
+        // The peer needs 16 GB for the JSON of AMDGPU.
         for (flag, runs_peer) in [("--print-records", true), ("--dump-json", name != "AMDGPU")] {
             let (mut our_best, mut peer_best, mut peer_spent) = ((f64::INFINITY, 0.0), None::<Cost>, 0.0);
             for _ in 0..ROUNDS {
@@ -48,6 +53,26 @@ pub fn run() {
             println!();
         }
     }
+}
+
+/// Times what the page's worker does for an input, with the page's own limits.
+fn open_as_document(name: &str, arguments: &[PathBuf]) {
+    let read = |path: &Path| fs::read_to_string(path).ok();
+    let (main, flags) = arguments.split_last().expect("a file");
+    let mut input = Input { text: read(main).expect("the main file"), ..Input::default() };
+    let (summary, spent) = loop {
+        let start = ThreadTime::now();
+        let summary = (LANGUAGE.open)(input.clone()).summary();
+        if summary.missing_files.is_empty() {
+            break (summary, start.elapsed());
+        }
+        for path in summary.missing_files {
+            let text = flags.iter().find_map(|folder| read(&folder.join(&path))).expect("an included file");
+            input.files.insert(path, text.into());
+        }
+    };
+    assert!(!summary.diagnostics.has_errors(), "{:?}", summary.diagnostics[0]);
+    println!("  {name:<14}{:<17}{:>7.3} s", "as a document", spent.as_secs_f64());
 }
 
 fn least(first: Cost, second: Cost) -> Cost {

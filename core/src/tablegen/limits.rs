@@ -37,6 +37,8 @@ pub const MAX_ERRORS: u32 = 100;
 /// States of a regular expression, with its counted repeats written out.
 pub const MAX_REGEX_STATES: usize = 10_000;
 
+/// Bits of an operand that can be encoded: those of an `i128`, with room for a sign.
+pub const MAX_OPERAND_BITS: u32 = 126;
 /// Overlapping pairs of instructions that are listed.
 pub const MAX_OVERLAPS: usize = 300;
 /// Pairs of instructions that are tried in the search for overlaps.

@@ -1,4 +1,4 @@
-// Where does a value come from? Pick a record, and then one of its fields.
+// Pick a record, and then a field, to see where its value is from.
 
 class Operation<string name, int bytes> {
   string Mnemonic = name;
@@ -13,7 +13,7 @@ class FromMemory<string name, int bytes> : Operation<name # ".m", bytes> {
   let Latency = !add(3, !logtwo(bytes));
 }
 
-// Each `defm` of this makes two records, with its own name in front of theirs.
+// Each `defm` of this makes two records that start with its name.
 multiclass BothForms<string name, int width> {
   defvar bytes = !div(width, 8);
   def _r : Operation<name # width, bytes>;

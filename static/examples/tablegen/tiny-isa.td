@@ -1,5 +1,6 @@
-// A 16-bit instruction set. Each def with a field `bits<N> Inst` is drawn as a word.
-// Pick a record and type its operands to encode it; the Decode tab goes the other way.
+// A 16-bit instruction set. Each def with a field `bits<N> Inst`
+// is drawn as a word. Pick one and type its operands to encode it.
+// The Decode tab goes the other way.
 
 class Instruction<bits<4> opcode, string syntax> {
   bits<16> Inst;
@@ -8,8 +9,9 @@ class Instruction<bits<4> opcode, string syntax> {
   let Inst{3-0} = opcode;
 }
 
-// A field that is never given a value, such as `rd`, stays in the word as an operand.
-class Arithmetic<bits<3> function, string name> : Instruction<0b0001, name # " $rd, $ra, $rb"> {
+// A field that gets no value, such as `rd`, is an operand.
+class Arithmetic<bits<3> function, string name>
+    : Instruction<0b0001, name # " $rd, $ra, $rb"> {
   bits<3> rd;
   bits<3> ra;
   bits<3> rb;
@@ -20,7 +22,8 @@ class Arithmetic<bits<3> function, string name> : Instruction<0b0001, name # " $
   let Inst{6-4} = rd;
 }
 
-class Immediate<bits<4> opcode, string syntax> : Instruction<opcode, syntax> {
+class Immediate<bits<4> opcode, string syntax>
+    : Instruction<opcode, syntax> {
   bits<3> rd;
   bits<3> ra;
   bits<6> imm;
@@ -30,9 +33,10 @@ class Immediate<bits<4> opcode, string syntax> : Instruction<opcode, syntax> {
   let Inst{6-4} = rd;
 }
 
-// The offset is scattered, so that `ra` and `rb` stay where they always are.
-// It is even, and so its bit 0 needs no place.
-class Branch<bits<4> opcode, string name> : Instruction<opcode, name # " $ra, $rb, $offset"> {
+// The offset is scattered, so that `ra` and `rb` stay where they
+// always are. It is even, and so its bit 0 needs no place.
+class Branch<bits<4> opcode, string name>
+    : Instruction<opcode, name # " $ra, $rb, $offset"> {
   bits<3> ra;
   bits<3> rb;
   bits<7> offset;
@@ -54,11 +58,11 @@ foreach i = !range(functions) in
 def ADDI : Immediate<0b0010, "addi $rd, $ra, $imm">;
 def LOAD : Immediate<0b0100, "load $rd, $imm($ra)">;
 
-// A special case of ADDI. Give LOAD the opcode 0b0010 to see a real clash.
+// A special case of ADDI. Give LOAD this opcode to see a clash.
 let rd = 0, ra = 0, imm = 0 in
 def NOP : Immediate<0b0010, "nop">;
 
-// An operand's value may be given as a def that has a `HWEncoding`: try R5.
+// An operand may be given as a def with a `HWEncoding`: try R5.
 class Register<bits<3> number> {
   bits<3> HWEncoding = number;
 }

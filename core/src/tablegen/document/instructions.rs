@@ -3,7 +3,7 @@
 use super::{Program, Record, counted};
 use crate::{
     analysis::{Block, Cell, ControlKind, Table, TableRow, Tone},
-    bits::{Bit, Diagram},
+    bits::{Bit, Diagram, DiagramField},
     source::{Action, Diagnostic},
     tablegen::{
         encoding::{Encoding, Match, Overlap, hex},
@@ -37,8 +37,7 @@ impl Program {
                 ControlKind::Text(counted(operand.width() as usize, "bit", "bits")),
             ));
         }
-        let mut blocks = vec![Block::Diagram(encoding.diagram(&self.records, encoding.word(&values), &values))];
-        blocks.extend((!controls.is_empty()).then_some(Block::Form(controls)));
+        let mut blocks = Vec::from_iter((!controls.is_empty()).then_some(Block::Form(controls)));
         match encoding.encode(&values) {
             Err(fault) => faults.push(fault),
             Ok(word) if values.iter().all(Option::is_some) => blocks.push(Block::Code(word)),
@@ -48,6 +47,7 @@ impl Program {
             Ok(_) => {}
         }
         blocks.extend(faults.iter().map(|fault| Block::Notice(Tone::Error, sentence(fault))));
+        blocks.push(Block::Diagram(encoding.diagram(&self.records, encoding.word(&values), &values)));
         let overlaps = self.instructions.overlaps_of(&self.records, encoding);
         let tone = |overlap: &Overlap| if overlap.is_special_case { Tone::Muted } else { Tone::Warning };
         blocks.extend(
@@ -68,7 +68,15 @@ impl Program {
                 blocks.push(Block::Text("Paste a word to see the instructions that match it.".into()))
             }
             Ok(matches) => blocks.extend(self.show_matches(&matches)),
-            Err(fault) => blocks.push(Block::Notice(Tone::Error, sentence(&fault))),
+            Err(fault) => {
+                blocks.push(Block::Notice(Tone::Error, sentence(&fault)));
+                // Its bits stay there to be flipped back.
+                blocks.extend(self.instructions.bits_of(self.setting(WORD_KEY)).map(|bits| {
+                    let word =
+                        DiagramField { name: "word".into(), width: bits.len() as u32, ..DiagramField::default() };
+                    Block::Diagram(Diagram { title: "No instruction".into(), bits, fields: vec![word], editable: true })
+                }));
+            }
         }
         blocks.push(Block::Heading("Overlapping encodings".into()));
         let rows = self.overlaps.iter().map(|overlap| {
@@ -115,8 +123,9 @@ impl Program {
 
     /// What a click on a bit of the decoded word does.
     pub(super) fn decode_action(&self, word: u64) -> Action {
-        let width =
-            self.instructions.matches(self.setting(WORD_KEY)).map_or(64, |matches| matches[0].word.len().min(64));
+        let given = self.setting(WORD_KEY);
+        let shown = self.instructions.matches(given).ok().map(|matches| matches[0].word.clone());
+        let width = shown.or_else(|| self.instructions.bits_of(given)).map_or(64, |bits| bits.len().min(64));
         Action::set(WORD_KEY, hex(&Bit::of_word(word, width as u32)))
     }
 

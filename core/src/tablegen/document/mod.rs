@@ -146,6 +146,10 @@ impl Document for Program {
         ];
         let has_instructions = self.instructions.len() > 0;
         facts.extend(has_instructions.then(|| counted(self.instructions.len(), "instruction", "instructions")));
+        let mut controls = vec![self.control(DIALECT_KEY, "Dialect", ControlKind::Select(dialects.into()))];
+        if self.records.files().iter().any(|file| file.text.contains("#if")) || self.settings.contains_key(MACROS_KEY) {
+            controls.push(self.control(MACROS_KEY, "Macros", ControlKind::Text("names for #ifdef".into())));
+        }
         let mut missing_files = self.records.missing_files.clone();
         missing_files.sort();
         missing_files.dedup();
@@ -154,10 +158,7 @@ impl Document for Program {
             facts,
             listing_title: "Records".into(),
             row_count: self.listing.rows.len() as u32,
-            controls: vec![
-                self.control(DIALECT_KEY, "Dialect", ControlKind::Select(dialects.into())),
-                self.control(MACROS_KEY, "Macros", ControlKind::Text("names for #ifdef".into())),
-            ],
+            controls,
             filters: self.filters(),
             tabs: has_instructions.then(|| Named::new("decode", "Decode")).into_iter().collect(),
             exports: vec![Named::new("records", "Records (--print-records)"), Named::new("json", "JSON (--dump-json)")],

@@ -98,8 +98,8 @@ impl Encoding {
                     .map(|value| format!("{name} = {}", operand.show(value)));
                 let (slice, part) = match width {
                     _ if width == operand.width() => (String::new(), String::from("The")),
-                    1 => (format!("{{{low}}}"), format!("Bit {low} of the")),
-                    _ => (format!("{{{high}-{low}}}"), format!("Bits {high} to {low} of the")),
+                    1 => (format!("[{low}]"), format!("Bit {low} of the")),
+                    _ => (format!("[{high}:{low}]"), format!("Bits {high} to {low} of the")),
                 };
                 (format!("{name}{slice}"), value.unwrap_or_default(), format!("{part} operand `{name}`."))
             }

@@ -10,12 +10,12 @@ mod word;
 pub(super) use overlap::Overlap;
 pub(super) use word::hex;
 
-use super::model::{DefId, Records, Symbol, Value};
+use super::{
+    limits::MAX_OPERAND_BITS,
+    model::{DefId, Kind, Records, Symbol, Value},
+};
 use crate::{bits::Bit, source::closest};
 use alloc::{format, string::String, vec, vec::Vec};
-
-/// The bits of an operand that an `i128` holds with room for a sign.
-const MAX_OPERAND_BITS: u32 = 126;
 
 /// What one bit of an instruction holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -170,7 +170,7 @@ impl Encoding {
                 (values[operand], seen[operand]) = (values[operand] | bit, seen[operand] | 1 << index);
             }
         }
-        let word = (0..self.slots.len()).map(|place| word::bit(is_set(place))).collect();
+        let word = given.word(self.slots.len());
         Some(Match { encoding: self, values: values.into_iter().map(Some).collect(), word })
     }
 
@@ -195,7 +195,7 @@ impl InstructionSet {
     pub fn new(records: &Records) -> Self {
         let Some(inst) = records.symbols.find(b"Inst") else { return Self { encodings: Vec::new() } };
         let encodings = records.listed.iter().filter_map(|&def| {
-            let bits = records.values.parts_if(super::model::Kind::Bits, records.field_of(def, inst)?.1)?;
+            let bits = records.values.parts_if(Kind::Bits, records.field_of(def, inst)?.1)?;
             bits.iter().any(|&bit| bit != Value::UNSET).then(|| Encoding::new(records, def, bits))
         });
         let mut encodings: Vec<_> = encodings.collect();
@@ -238,10 +238,23 @@ impl InstructionSet {
         }
     }
 
+    fn widths(&self) -> impl Iterator<Item = usize> {
+        self.encodings.iter().map(|encoding| encoding.slots.len())
+    }
+
+    fn read(&self, word: &str) -> Result<word::Given, String> {
+        word::Given::parse(word, self.widths().max().ok_or("no def has bits in a field `Inst`")?)
+    }
+
+    /// A word's bits, as many as the widest instruction has that it could be.
+    pub(super) fn bits_of(&self, word: &str) -> Option<Vec<Bit>> {
+        let given = self.read(word).ok()?;
+        self.widths().filter(|&width| given.suits(width)).max().map(|width| given.word(width))
+    }
+
     /// The instructions that a word matches, those with the most fixed bits first.
     pub(super) fn matches(&self, word: &str) -> Result<Vec<Match<'_>>, String> {
-        let widest = self.encodings.iter().map(|encoding| encoding.slots.len()).max();
-        let given = word::Given::parse(word, widest.ok_or("no def has bits in a field `Inst`")?)?;
+        let given = self.read(word)?;
         let mut matches: Vec<_> = self.encodings.iter().filter_map(|encoding| encoding.matches(&given)).collect();
         matches.sort_by_cached_key(|found| core::cmp::Reverse(found.encoding.fixed_count()));
         if matches.is_empty() { Err(format!("no instruction matches `{}`", word.trim())) } else { Ok(matches) }

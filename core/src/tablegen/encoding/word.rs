@@ -65,6 +65,10 @@ impl Given {
         Ok(Self { bits: bits.collect(), is_sized })
     }
 
+    pub fn word(&self, width: usize) -> Vec<Bit> {
+        (0..width).map(|place| bit(self.bits.get(place) == Some(&true))).collect()
+    }
+
     /// Whether it can be an instruction of this width.
     pub fn suits(&self, width: usize) -> bool {
         let has_size = !self.is_sized || self.bits.len() == width.next_multiple_of(8);

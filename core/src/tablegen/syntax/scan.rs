@@ -192,7 +192,7 @@ fn lexeme_at(text: &[u8], at: usize, dialect: Dialect) -> (Lexeme, usize) {
         [b'#', b'#', ..] if dialect == Dialect::Dxc => (Lexeme::Mark(b'#'), at + 2),
         [mark @ (b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>'), ..]
         | [mark @ (b',' | b';' | b':' | b'.' | b'=' | b'?' | b'#' | b'-' | b'+'), ..] => (Lexeme::Mark(mark), at + 1),
-        _ => (Lexeme::Bad(Flaw::Character), at + 1),
+        _ => (Lexeme::Bad(Flaw::Character), skip(text, at, |byte| byte == text[at])),
     }
 }
 

@@ -58,7 +58,7 @@ impl Parser<'_> {
             Token::Keyword(Keyword::Assert) => |this| this.check(true).map(StatementKind::Check),
             Token::Keyword(Keyword::Dump) => |this| this.check(false).map(StatementKind::Check),
             Token::Keyword(keyword) if keyword.starts_type() || keyword == Keyword::Field => {
-                return Err(self.outside_body(self.site, "a field's declaration"));
+                return Err(self.outside_body(self.site, "a field's declaration", None));
             }
             _ => return Err(self.unexpected("a statement, such as `class`, `def` or `let`")),
         };
@@ -67,8 +67,9 @@ impl Parser<'_> {
     }
 
     /// Reports a line that was copied out of a record.
-    fn outside_body(&mut self, site: Site, what: &str) -> Broken {
+    fn outside_body(&mut self, site: Site, what: &str, note: Option<&str>) -> Broken {
         let mut error = self.error(site, format!("{what} belongs inside the braces of a `class` or `def`"));
+        error.notes.extend(note.map(Into::into));
         let sources = &self.stream.records.sources;
         if let Some(span) = sources.in_main(site) {
             let text = &sources.files[0].text;
@@ -125,7 +126,7 @@ impl Parser<'_> {
         let keyword = self.previous;
         let assignments = self.separated(Self::outer_assignment)?;
         if self.at(b';') {
-            return Err(self.outside_body(keyword.to(self.site), "a `let` without `in`"));
+            return Err(self.outside_body(keyword.to(self.site), "a `let` without `in`", None));
         }
         self.keyword(Keyword::In, "`in`")?;
         let has_braces = self.at(b'{');
@@ -135,7 +136,8 @@ impl Parser<'_> {
     fn outer_assignment(&mut self) -> Parse<Assignment> {
         let (keyword, name) = (self.previous, self.name("a field's name")?);
         if self.at(b'{') {
-            return Err(self.outside_body(keyword.to(name.site), "a `let` with bits in `{}` (here they go in `<>`)"));
+            let note = "around other statements, bits are set with angle brackets: `let Inst<3-0> = 5 in ...`";
+            return Err(self.outside_body(keyword.to(name.site), "a `let` with bits in `{}`", Some(note)));
         }
         let bits = if self.at(b'<') { self.ranges(b'>')? } else { Vec::new() };
         self.expect(b'=')?;

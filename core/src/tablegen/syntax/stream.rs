@@ -206,6 +206,9 @@ impl<'a> Stream<'a> {
         let opening = Site { start: site.start, end: site.start + 2 };
         self.cut_short |= matches!(flaw, Flaw::OpenCode | Flaw::OpenComment);
         match flaw {
+            Flaw::Character if self.records.sources.text(site).starts_with("```") => {
+                self.reject(site, "this is a Markdown fence; keep only the TableGen within it")
+            }
             Flaw::Character => {
                 let character = self.records.sources.text(site).chars().next().unwrap_or_default();
                 let shown = character.escape_debug();

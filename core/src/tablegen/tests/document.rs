@@ -77,9 +77,9 @@ fn a_value_is_followed_through_classes_defms_and_loops() {
 fn an_instruction_is_drawn_with_its_scattered_operand_and_encoded() {
     let mut document = open(TINY_ISA, &[]);
     let row = document.locate(offset(TINY_ISA, "BEQ :")).unwrap().row;
-    let Block::Diagram(diagram) = &document.inspect(row)[0] else { panic!() };
+    let Block::Diagram(diagram) = &document.inspect(row)[2] else { panic!() };
     let fields: Vec<_> = diagram.fields.iter().map(|field| format!("{}@{}", field.name, field.lsb)).collect();
-    assert_eq!(fields, ["opcode@0", "offset{5-3}@4", "ra@7", "rb@10", "offset{2-1}@13", "offset{6}@15"]);
+    assert_eq!(fields, ["opcode@0", "offset[5:3]@4", "ra@7", "rb@10", "offset[2:1]@13", "offset[6]@15"]);
     assert_eq!(diagram.bits.iter().rev().map(|bit| bit.symbol()).collect::<String>(), "????????????1000");
     assert!(document.reconfigure(&settings(&[("operand.ra", "R2"), ("operand.rb", "3"), ("operand.offset", "-36")])));
     assert_eq!(lines(&document.inspect(row))[0], "0xcd38");
