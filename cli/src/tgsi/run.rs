@@ -39,12 +39,16 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Run { input, job, options } => {
-                let (source, task) = prepare(&input, &job)?;
+                let (source, program, job) = prepare(&input, &job)?;
+                let task = or_report(&source, Task::new(&program, job))?;
                 let buffers = options.launch(&source, task.kernel(), task.launch(), &|it| task.describe(it))?;
                 output::json(&task.results(&buffers))
             }
             Self::Wgsl { input, job } => {
-                let (source, task) = prepare(&input, &job)?;
+                let (source, program, mut job) = prepare(&input, &job)?;
+                // Without a texture there would be no filtering to read.
+                let task = job.add_missing_textures(&program).and_then(|()| Task::new(&program, job));
+                let task = or_report(&source, task)?;
                 let written = wgsl::write(task.kernel(), &wgsl::Target::of(&task.launch()), Some(&source.text));
                 let text = or_report(&source, written)?.text;
                 output::write(None, |out| out.write_all(text.as_bytes()))
@@ -54,12 +58,11 @@ impl Command {
     }
 }
 
-fn prepare(input: &Input, job: &JobOption) -> Outcome<(Source, Task)> {
+fn prepare(input: &Input, job: &JobOption) -> Outcome<(Source, Program, Job)> {
     let (source, shader) = input.load()?;
     let program = or_report(&source, Program::new(&shader))?;
     let job = job.read()?.with(|root| Job::read(&program, &root))?;
-    let task = or_report(&source, Task::new(&program, job))?;
-    Ok((source, task))
+    Ok((source, program, job))
 }
 
 pub(super) fn or_report<T>(source: &Source, result: Result<T, impl Into<Diagnostics>>) -> Outcome<T> {

@@ -40,7 +40,10 @@ pub struct Shaded {
 impl Shaded {
     /// What the invocation with this index left in the buffer, unless it was discarded.
     pub fn read(buffer: &Buffer, index: usize) -> Option<Self> {
-        let [red, green, blue, alpha, depth @ ..] = *buffer.bytes.as_chunks::<8>().0.get(index)?;
+        Self::from_bytes(*buffer.bytes.as_chunks().0.get(index)?)
+    }
+
+    fn from_bytes([red, green, blue, alpha, depth @ ..]: [u8; 8]) -> Option<Self> {
         let marked = f32::from_le_bytes(depth);
         marked.is_sign_negative().then_some(Self { color: [red, green, blue, alpha], depth: -marked })
     }
@@ -129,13 +132,16 @@ impl Frame {
         let [width, height] = self.size;
         let mut colors = vec![[0; 4]; (width * height) as usize];
         let mut depths = vec![1f32; colors.len()];
-        for (number, &quad) in self.each_group().flat_map(|group| &group[1..]).enumerate() {
-            for corner in (0..4).filter(|corner| quad >> (COVERAGE_SHIFT + corner) & 1 == 1) {
-                let [x, y] = pixel(quad, corner);
-                let at = (y * width + x) as usize;
-                match Shaded::read(shaded, 4 * number + corner as usize) {
-                    Some(Shaded { color, depth }) if depth <= depths[at] => (colors[at], depths[at]) = (color, depth),
-                    _ => {}
+        let results = shaded.bytes.as_chunks().0.as_chunks::<4>().0.chunks(self.quads_in_group);
+        for (group, results) in self.each_group().zip(results) {
+            for (&quad, results) in group[1..].iter().zip(results) {
+                let [x, y] = pixel(quad, 0);
+                // A pixel that is not covered has left nothing.
+                for (offset, &result) in [0, 1, width, width + 1].into_iter().zip(results) {
+                    let at = (y * width + x + offset) as usize;
+                    if let Some(seen) = Shaded::from_bytes(result).filter(|shaded| shaded.depth <= depths[at]) {
+                        (colors[at], depths[at]) = (seen.color, seen.depth);
+                    }
                 }
             }
         }

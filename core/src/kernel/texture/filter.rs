@@ -153,7 +153,7 @@ impl<'a> Filtering<'a> {
     }
 
     fn taps(&self, b: &mut Builder, axis: usize, side: Value, is_linear: Value) -> (Vec<Tap>, Option<Value>) {
-        let length = b.u_to_f(side);
+        let length = b.s_to_f(side);
         let mut at =
             if self.view.shape == Shape::Rectangle { self.place[axis] } else { b.fmul(self.place[axis], length) };
         if let Some(offset) = self.lookup.offsets.first() {
@@ -209,7 +209,7 @@ impl<'a> Filtering<'a> {
         if let Some(face) = &self.face {
             match is_outside.take_if(|_| self.is_seamless()) {
                 Some(is_beyond) => {
-                    let side = b.u_to_f(level.size[0]);
+                    let side = b.s_to_f(level.size[0]);
                     let texel = [corner[0].whole, corner[1].whole];
                     [place[0], place[1], face_number] = face.cross_edge(b, texel, side, is_beyond);
                 }

@@ -78,7 +78,8 @@ fn decode_channel(b: &mut Builder, number: Number, Channel { offset, bits }: Cha
             b.fmax(scaled, -1f32)
         }
         Number::Unorm | Number::Srgb => {
-            let whole = b.u_to_f(raw);
+            // Processors convert signed integers faster.
+            let whole = if bits < 32 { b.s_to_f(raw) } else { b.u_to_f(raw) };
             let scaled = b.fdiv(whole, ones(bits) as f32);
             if number == Number::Srgb { from_srgb(b, scaled) } else { scaled }
         }

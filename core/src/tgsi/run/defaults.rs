@@ -29,6 +29,8 @@ pub(super) const MESH: &str = "VERT mesh";
 
 /// How many constants of a buffer are listed when it is indexed at run time.
 const LISTED_CONSTANTS: u32 = 16;
+/// How many get a value that is not zero: all of a buffer of 64 KiB.
+const FILLED_CONSTANTS: u32 = 4096;
 const BUFFER_WORDS: u32 = 1024;
 const IMAGE_SIDE: u32 = 128;
 
@@ -61,7 +63,7 @@ pub(super) fn job(stage: &Surveyed, mesh: Mesh) -> Job {
     let (program, mut job) = (&stage.program, Job::new(&stage.program));
     job.invocations = mesh.vertex_count() as u32;
     for buffer in program.units(File::Constant) {
-        for index in 0..program.length(File::Constant, buffer).0 {
+        for index in 0..program.length(File::Constant, buffer).0.min(FILLED_CONSTANTS) {
             let register = Register { buffer, ..Register::new(File::Constant, index) };
             set_constant(&mut job, register, constant(stage, register).0);
         }

@@ -69,7 +69,7 @@ impl Job {
     pub fn read(program: &Program, root: &Node) -> Result<Self, JobError> {
         let mut job = Self::new(program);
         if program.stage() == Stage::Compute {
-            root.only_keys(&[["grid", "block", "shared_bytes"].as_slice(), &RESOURCES].concat())?;
+            root.only_keys(&[["grid", "block", "shared_bytes", "inputs"].as_slice(), &RESOURCES].concat())?;
             job.read_grid(program, root)?;
         } else {
             root.only_keys(&[["invocations", "inputs"].as_slice(), &RESOURCES].concat())?;
@@ -100,8 +100,16 @@ impl Job {
         }
     }
 
+    fn read_inputs(&mut self, root: &Node, invocations: u32) -> Result<(), JobError> {
+        for (key, node) in entries(root, "inputs")? {
+            self.inputs.insert(input_register(key, &node)?, input_bytes(&node, invocations)?);
+        }
+        Ok(())
+    }
+
     fn read_grid(&mut self, program: &Program, root: &Node) -> Result<(), JobError> {
         self.grid = root.get("grid").map_or(Ok(self.grid), |node| node.dimensions())?;
+        self.read_inputs(root, 1)?;
         self.shared_bytes = number(root, "shared_bytes", self.shared_bytes)?;
         if let Some(node) = root.get("block") {
             self.block = node.dimensions()?;
@@ -115,9 +123,7 @@ impl Job {
     fn read_invocations(&mut self, program: &Program, root: &Node) -> Result<(), JobError> {
         let given = root.get("invocations");
         let most = given.as_ref().map_or(Ok(MAX_INVOCATIONS), Node::u32)?;
-        for (key, node) in entries(root, "inputs")? {
-            self.inputs.insert(input_register(key, &node)?, input_bytes(&node, most)?);
-        }
+        self.read_inputs(root, most)?;
         let longest = self.inputs.values().map(|bytes| bytes.len().div_ceil(16) as u32).fold(1, u32::max);
         let Some(node) = given else {
             self.invocations = longest.next_multiple_of(self.invocations);

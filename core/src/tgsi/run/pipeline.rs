@@ -57,6 +57,18 @@ pub enum Work {
     Picture(Box<Drawing>),
 }
 
+impl Job {
+    /// Adds a default for each texture and image that a program uses and the job lacks.
+    pub fn add_missing_textures(&mut self, program: &Program) -> Result<(), Diagnostic> {
+        let alone = Pipeline { stages: [Surveyed::new(program.shader())?].into(), warnings: Diagnostics::default() };
+        let (defaults, _) = alone.scene(&Choices::new())?.stages.remove(0);
+        for (own, others) in [(&mut self.textures, defaults.textures), (&mut self.images, defaults.images)] {
+            others.into_iter().for_each(|(unit, texture)| _ = own.entry(unit).or_insert(texture));
+        }
+        Ok(())
+    }
+}
+
 impl Pipeline {
     /// Takes shader `number`, from 1, of a pasted text, and links it with its partner there if it has one.
     ///

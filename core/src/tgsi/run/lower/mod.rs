@@ -137,7 +137,7 @@ struct Lowerer<'a> {
     entry: BlockId,
     registers: registers::Registers,
     flow: flow::Flow,
-    /// This invocation's index in the launch, unless it is a compute shader's.
+    /// This invocation's index in the launch; 0 in a compute shader, whose invocations share their inputs.
     index: Value,
     fragment: Option<Fragment>,
     /// Whether the invocation runs only for its quad, if it ever may.

@@ -111,6 +111,7 @@ impl Lowerer<'_> {
             Some(Semantic::BlockSize) => Builtin::GroupSize,
             Some(Semantic::GridSize) => Builtin::GroupCount,
             Some(Semantic::WorkDim) => return Ok(3.into()),
+            Some(Semantic::CsUserDataAmd) => return Ok(self.job_input((register, component))),
             Some(other) => {
                 return Err(format!("`{register}` is `{}`, which a compute job does not have", other.name()));
             }

@@ -91,6 +91,8 @@ impl Lowerer<'_> {
         };
         let result = self.for_unit(resource, (target, own_sampler), Slot::Texture, |this, unit, view| {
             let sampler = this.job.samplers.get(&own_sampler.unwrap_or(unit)).copied().unwrap_or_default();
+            let has_choice = view.layout.levels > 1 || sampler.min != sampler.mag || matches!(request, Request::Lod(_));
+            this.usage.takes_derivatives |= has_choice && this.needs_quad(step.opcode);
             let b = &mut this.b;
             Ok(match &request {
                 Request::Sample(lookup) => view.sample(b, &sampler, lookup),
