@@ -85,11 +85,6 @@ impl Task {
         &self.lowered.kernel
     }
 
-    /// The data that it runs on.
-    pub fn job(&self) -> &Job {
-        &self.job
-    }
-
     /// Sets the constants that follow the time. The kernel stays the same.
     pub fn set_time(&mut self, seconds: f32) {
         self.derived.iter().for_each(|constant| constant.set_time(&mut self.job, seconds));
