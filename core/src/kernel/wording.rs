@@ -1,6 +1,6 @@
 //! What both engines say of the same fault.
 
-use super::{FaultKind, Width, math::join};
+use super::{FaultKind, POINTER_BIAS, Width, limits::MAX_BUFFER_BYTES, math::join};
 use alloc::{format, string::String};
 
 pub const OUT_OF_FUEL: &str = "the fuel ran out here; the loop may never end";
@@ -40,8 +40,11 @@ pub fn bad_access(
     (segment, offset): (u32, u32),
     memory: Option<(&str, u32)>,
 ) -> (FaultKind, String) {
-    let Some((name, bytes)) = memory else {
-        return (FaultKind::OutOfRange, format!("the address {:#x} is in no buffer", join(offset, segment)));
+    // An offset this far out comes from a pointer that never pointed into the segment.
+    let Some((name, bytes)) = memory.filter(|_| offset.cast_signed().unsigned_abs() as usize <= MAX_BUFFER_BYTES) else {
+        let (bytes, purpose, pointer) = (width.bytes(), purpose.noun(), join(offset ^ POINTER_BIAS, segment));
+        let what = if pointer >> 16 == 0 { "through a null pointer".into() } else { format!("at address {pointer:#x}, in no buffer") };
+        return (FaultKind::OutOfRange, format!("this {bytes}-byte {purpose} is {what}"));
     };
     let access = access(purpose, width, offset, name);
     if offset.checked_add(width.bytes()).is_some_and(|end| end <= bytes) {

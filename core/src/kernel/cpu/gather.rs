@@ -146,10 +146,31 @@ fn are_adjacent<S: Simd>(simd: S, indices: u32x8<S>) -> bool {
     indices.simd_eq(u32x8::from_slice(simd, &RAMP) + indices[0]).all_true()
 }
 
+/// The whole words of a buffer that every lane reads, as they do a parameter or a constant.
+#[inline(always)]
+fn constant_place<'a>(world: World<'a>, access: &Access) -> Option<&'a [AtomicU32]> {
+    let (offset, bytes) = (access.known_offset?.wrapping_add(access.displacement), access.width.bytes());
+    let buffer = world.buffers.list.get(access.known_segment.filter(|_| access.buffers_only)? as usize)?;
+    let is_good = !access.by_lane && bytes >= 4 && offset % access.align == 0 && offset.checked_add(bytes)? <= buffer.bytes;
+    is_good.then(|| &buffer.words[offset as usize / 4..][..bytes as usize / 4])
+}
+
 impl Machine {
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
-        for index in 0..self.registers.active.len() {
+if let Some(words) = constant_place(world, access) {
+    let (data, [low, high]) = (access.data, [words.first(), words.last()].map(|word| word.map_or(0, Word::read)));
+    self.registers.for_each_active(#[inline(always)] |file, active| {
+        for index in 0..CHUNKS {
+            data.write(data.low, file, active.mask, index, u32x8::splat(simd, low));
+            if access.width == Width::B64 {
+                data.write(data.high, file, active.mask, index, u32x8::splat(simd, high));
+            }
+        }
+    });
+    return Ok(());
+}
+for index in 0..self.registers.active.len() {
             let active @ Active { warp, mask } = self.registers.active[index];
             let (file, scratch) = (self.registers.file_mut(warp), &self.scratch);
             let Some(located) = locate(simd, world, access, file, mask).filter(|_| !access.by_lane) else {

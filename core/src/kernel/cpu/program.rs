@@ -55,6 +55,8 @@ pub struct Access {
     /// What `segment` holds, if it is a constant.
     pub known_segment: Option<u32>,
     pub offset: u32,
+/// What `offset` holds, if it is a constant.
+pub known_offset: Option<u32>,
     pub displacement: u32,
     pub align: u32,
     pub width: Width,
@@ -153,7 +155,14 @@ impl Program {
             starts.push(self.steps.len() as u32);
             self.slots.enter(block);
             let mut span = block.span;
-            for (index, &inst) in block.insts.iter().enumerate() {
+            let mut insts = block.insts.iter().enumerate();
+while let Some((index, &inst)) = insts.next() {
+if let Some(step) = self.sum_of_product(index, &block.insts[index..]) {
+    self.steps.push(step);
+    self.spans.push(span);
+    insts.next();
+    continue;
+}
                 if let Inst::Source(next) = inst {
                     span = next;
                 }
@@ -203,6 +212,23 @@ impl Program {
         }
     }
 
+    /// One step for the first two instructions, if the second adds something to a product that only it needs.
+    fn sum_of_product(&mut self, index: usize, insts: &[Inst]) -> Option<Step> {
+        use {Inst::Compute, Rounding::Nearest};
+        let &[Compute { dst: product, op: times, rounding: Nearest, args: [a, b, _] }, Compute { dst, op, rounding: Nearest, args: [c, d, _] }, ..] = insts
+        else {
+            return None;
+        };
+        let term = if c == product.into() { d } else { c };
+        let fits = matches!((times, op, dst.ty()), (Op::Mul, Op::Add, Type::B32) | (Op::FMul, Op::FAdd, Type::B32))
+            && self.symbols.is_none()
+            && ![a, b, term].contains(&product.into());
+        (fits && self.slots.forgo(product, index + 1)).then(|| {
+            let rows = [a, b, term].map(|arg| self.slots.read(arg));
+            Step::Compute(vector::sum_of_product(Operation::plain(op, Type::B32), self.slots.write(index + 1, dst), rows))
+        })
+    }
+
     fn step(&mut self, index: usize, inst: Inst, fenced: bool) -> Option<Step> {
         let (slots, watched) = (&mut self.slots, self.symbols.is_some());
         let access = |slots: &mut Slots, width: Width, address: Address| {
@@ -216,7 +242,8 @@ impl Program {
                 buffers_only: matches!(address.space, Space::Buffer(_)),
                 known_segment: segment.bits().map(|bits| bits as u32),
                 offset: slots.read(address.offset).low,
-                displacement: address.displacement,
+                known_offset: address.offset.bits().map(|bits| bits as u32),
+displacement: address.displacement,
                 align: width.bytes().max(address.align.into()),
                 width,
                 data: Slot::default(),

@@ -120,6 +120,17 @@ impl Slots {
         true
     }
 
+    /// Whether a register is a temporary that the block's instruction number `index` is the last to read.
+    /// If so, it is given no row.
+    pub fn forgo(&mut self, reg: Reg, index: usize) -> bool {
+        let mut soon = self.deaths.iter().rev().take_while(|death| death.0 <= 2 * index);
+        let ends_there = soon.any(|&death| death == (2 * index, reg));
+        if ends_there {
+            self.of_register[reg.index()] = Slot::default();
+        }
+        ends_there
+    }
+
     /// Ends the block.
     pub fn leave(&mut self) {
         self.release_through(usize::MAX);

@@ -15,6 +15,11 @@ pub fn routine(operation: Operation, dst: Slot, args: [Slot; 3], second: Option<
     with_simd!(level(), simd => operation.apply(Maker { simd, dst, args }, second.map(|bits| bits as u32)))
 }
 
+/// The routine for `dst = sum(args[0] * args[1], args[2])`, which saves storing the product.
+pub fn sum_of_product(sum: Operation, dst: Slot, args: [Slot; 3]) -> Routine {
+    with_simd!(level(), simd => sum.apply_to_product(Maker { simd, dst, args }))
+}
+
 #[derive(Clone, Copy)]
 struct Maker<S> {
     simd: S,

@@ -146,6 +146,14 @@ impl Operation {
         if size == Type::B64 { self.apply_wide(with, second) } else { self.apply_narrow(with, second) }
     }
 
+    /// Hands `with` the function for `a * b + c`, where this is a `B32` `Add` or `FAdd`. The product is rounded too.
+    pub fn apply_to_product<S: Simd, W: Apply<S>>(self, with: W) -> W::Output {
+        table! { with, self.op;
+            Op::FAdd => |a: f32x8, b: f32x8, c: f32x8| a * b + c,
+        }
+        table!(@row with, a * b + c, a: u32x8, b: u32x8, c: u32x8,)
+    }
+
     fn apply_narrow<S: Simd, W: Apply<S>>(self, with: W, second: Option<u32>) -> W::Output {
         use {Op::*, Rounding::Nearest, Type::*};
         sized_table!(with, (self.op, self.rounding, second), 32, u32x8 i32x8 f32x8);
