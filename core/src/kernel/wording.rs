@@ -41,9 +41,14 @@ pub fn bad_access(
     memory: Option<(&str, u32)>,
 ) -> (FaultKind, String) {
     // An offset this far out comes from a pointer that never pointed into the segment.
-    let Some((name, bytes)) = memory.filter(|_| offset.cast_signed().unsigned_abs() as usize <= MAX_BUFFER_BYTES) else {
+    let Some((name, bytes)) = memory.filter(|_| offset.cast_signed().unsigned_abs() as usize <= MAX_BUFFER_BYTES)
+    else {
         let (bytes, purpose, pointer) = (width.bytes(), purpose.noun(), join(offset ^ POINTER_BIAS, segment));
-        let what = if pointer >> 16 == 0 { "through a null pointer".into() } else { format!("at address {pointer:#x}, in no buffer") };
+        let what = if pointer >> 16 == 0 {
+            "through a null pointer".into()
+        } else {
+            format!("at address {pointer:#x}, in no buffer")
+        };
         return (FaultKind::OutOfRange, format!("this {bytes}-byte {purpose} is {what}"));
     };
     let access = access(purpose, width, offset, name);

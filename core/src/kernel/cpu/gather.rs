@@ -1,4 +1,4 @@
-//! Loads and stores for a whole warp at once, where all its addresses are good and in one memory.
+//! Loads and stores for eight lanes at once, where their addresses are good and in one memory.
 
 use super::{
     machine::{Faulty, Machine, World},
@@ -10,7 +10,6 @@ use crate::kernel::{WARP_SIZE, Width, math::lanes::CHUNK};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use fearless_simd::{prelude::*, u32x8};
 
-const ALL_RUNNING: &Row = &Row::splat(!0);
 const RAMP: [u32; CHUNK] = [0, 1, 2, 3, 4, 5, 6, 7];
 
 trait Word: Sized {
@@ -45,105 +44,155 @@ impl Word for AtomicU32 {
     }
 }
 
-/// The checked addresses of a warp.
-struct Located<S: Simd> {
-    region: Region,
-    /// The byte offsets. Lanes that are not running have that of one that is.
-    offsets: [u32x8<S>; CHUNKS],
+/// The indices of the words that a chunk of lanes uses.
+#[derive(Clone, Copy)]
+enum Pattern<S: Simd> {
+    Same(usize),
+    Adjacent(usize),
+    Scattered(u32x8<S>),
 }
 
-#[inline(always)]
-fn locate<S: Simd>(simd: S, world: World, access: &Access, file: &[Row], mask: u32) -> Option<Located<S>> {
-    let running = if mask == !0 { ALL_RUNNING } else { &file[RUNNING] };
-    let first = mask.trailing_zeros() as usize % WARP_SIZE;
-    let mut wrong = u32x8::splat(simd, 0);
-    let segment = match access.known_segment {
-        Some(segment) => segment,
-        None => {
-            let segments = &file[access.segment as usize];
-            for index in 0..CHUNKS {
-                wrong |= (segments.chunk(simd, index) ^ segments.0[first]) & running.chunk(simd, index);
-            }
-            segments.0[first]
-        }
-    };
-    let region = Region::new(segment, access.buffers_only);
-    let last = region.bytes(world).checked_sub(access.width.bytes())?;
-    let row = &file[access.offset as usize];
-    let (mut offsets, mut highest) = ([wrong; CHUNKS], u32x8::splat(simd, last));
-    for (index, out) in offsets.iter_mut().enumerate() {
-        let mut offset = row.chunk(simd, index);
-        if mask != !0 {
-            offset = (offset ^ row.0[first]) & running.chunk(simd, index) ^ row.0[first];
-        }
-        *out = offset + access.displacement;
-        (wrong, highest) = (wrong | *out & (access.align - 1), highest.max(*out));
-    }
-    (wrong | highest ^ last).simd_eq(0).all_true().then_some(Located { region, offsets })
-}
-
-impl<S: Simd> Located<S> {
-    /// The index of each lane's word, where one lane's words are `stride` apart.
+impl<S: Simd> Pattern<S> {
     #[inline(always)]
-    fn indices(&self, simd: S, index: usize, stride: usize) -> u32x8<S> {
-        let words = self.offsets[index] >> 2;
-        if stride == 1 {
-            words
-        } else {
-            words * stride as u32 + u32x8::from_slice(simd, &RAMP) + (index * CHUNK) as u32
-        }
-    }
-
-    /// Loads the value from memory whose words for one lane are `stride` apart.
-    #[inline(always)]
-    fn load(&self, simd: S, words: &[impl Word], stride: usize, access: &Access, file: &mut [Row], mask: u32) {
-        let data = access.data;
-        for index in 0..CHUNKS {
-            let mut low = gather(words, self.indices(simd, index, stride));
-            if access.width.bytes() < 4 {
-                low = low >> ((self.offsets[index] & 3) << 3) & ((1 << (8 * access.width.bytes())) - 1);
-            }
-            data.write(data.low, file, mask, index, low);
-        }
-        if access.width == Width::B64 {
-            for index in 0..CHUNKS {
-                data.write(data.high, file, mask, index, gather(&words[stride..], self.indices(simd, index, stride)));
-            }
+    fn gather(self, simd: S, words: &[impl Word]) -> u32x8<S> {
+        match self {
+            Self::Same(index) => u32x8::splat(simd, words[index].read()),
+            Self::Adjacent(first) => Word::read_run(simd, &words[first..][..CHUNK]),
+            Self::Scattered(indices) => u32x8::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| words[indices[lane] as usize].read(),
+            ),
         }
     }
 
     #[inline(always)]
-    fn scatter(&self, simd: S, stride: usize, values: &Row, mask: u32, mut put: impl FnMut(usize, &[u32])) {
-        for (index, values) in values.0.as_chunks::<CHUNK>().0.iter().enumerate() {
-            let (indices, mask) = (self.indices(simd, index, stride), mask >> (index * CHUNK) & 0xff);
-            if mask == 0xff && are_adjacent(simd, indices) {
-                put(indices[0] as usize, values);
-            } else {
-                lanes(mask).for_each(|lane| put(indices[lane % CHUNK] as usize, &[values[lane % CHUNK]]));
+    fn scatter(self, values: &[u32], mask: u32, mut put: impl FnMut(usize, &[u32])) {
+        match self {
+            Self::Same(index) => put(index, &[values[mask.ilog2() as usize % CHUNK]]),
+            Self::Adjacent(first) if mask == 0xff => put(first, &values[..CHUNK]),
+            Self::Adjacent(first) => lanes(mask).for_each(|lane| put(first + lane, &[values[lane]])),
+            Self::Scattered(indices) => {
+                lanes(mask).for_each(|lane| put(indices[lane % CHUNK] as usize, &[values[lane]]))
             }
         }
     }
 }
 
-#[inline(always)]
-fn gather<S: Simd>(words: &[impl Word], indices: u32x8<S>) -> u32x8<S> {
-    let (simd, first) = (indices.simd, indices[0]);
-    if are_adjacent(simd, indices) {
-        Word::read_run(simd, &words[first as usize..][..CHUNK])
-    } else if indices.simd_eq(first).all_true() {
-        u32x8::splat(simd, words[first as usize].read())
-    } else {
-        u32x8::from_fn(
-            simd,
+/// One warp's access to one memory.
+#[derive(Clone, Copy)]
+struct Reach<'a, S> {
+    simd: S,
+    access: &'a Access,
+    mask: u32,
+    /// The highest offset that is in range.
+    last: u32,
+    /// How far apart the words of one lane are: 1, except in local memory.
+    stride: usize,
+}
+
+impl<'a, S: Simd> Reach<'a, S> {
+    /// There is none unless all the running lanes use the same memory.
+    #[inline(always)]
+    fn new(simd: S, world: World, access: &'a Access, file: &[Row], mask: u32) -> Option<(Region, Self)> {
+        let segment = access.known_segment.or_else(
             #[inline(always)]
-            |lane| words[indices[lane] as usize].read(),
-        )
+            || {
+                let segments = &file[access.segment as usize];
+                let first = segments.0[mask.trailing_zeros() as usize % WARP_SIZE];
+                (mask & !segments.lanes_equal(simd, first) == 0).then_some(first)
+            },
+        );
+        let region = Region::new(segment.filter(|_| !access.by_lane)?, access.buffers_only);
+        let last = region.bytes(world).checked_sub(access.width.bytes())?;
+        Some((region, Self { simd, access, mask, last, stride: 1 }))
     }
-}
 
-#[inline(always)]
-fn are_adjacent<S: Simd>(simd: S, indices: u32x8<S>) -> bool {
-    indices.simd_eq(u32x8::from_slice(simd, &RAMP) + indices[0]).all_true()
+    #[inline(always)]
+    fn chunk_mask(self, index: usize) -> u32 {
+        self.mask >> (index * CHUNK) & 0xff
+    }
+
+    /// The words and byte offsets of a chunk with running lanes, unless an address is bad.
+    #[inline(always)]
+    fn locate(self, file: &[Row], index: usize) -> Option<(Pattern<S>, u32x8<S>)> {
+        let Self { simd, access, last, stride, .. } = self;
+        let (row, ramp) = (&file[access.offset as usize], u32x8::load_array(simd, RAMP));
+        let (mut base, mut bases) = (row.0[index * CHUNK], row.chunk(simd, index));
+        if self.chunk_mask(index) != 0xff {
+            // Lanes that are not running take the address of one that is.
+            base = row.0[index * CHUNK + self.chunk_mask(index).trailing_zeros() as usize % CHUNK];
+            bases = (bases ^ base) & file[RUNNING].chunk(simd, index) ^ base;
+        }
+        let (first, offsets, steps) =
+            (base.wrapping_add(access.displacement), bases + access.displacement, bases - base);
+        if first > last || first & (access.align - 1) != 0 {
+            return None;
+        }
+        let word = first as usize / 4;
+        let pattern = if steps.simd_eq(0).all_true() {
+            if stride == 1 { Pattern::Same(word) } else { Pattern::Adjacent(word * stride + index * CHUNK) }
+        } else if stride == 1 && access.align <= 4 && last - first >= 28 && steps.simd_eq(ramp << 2).all_true() {
+            Pattern::Adjacent(word)
+        } else if !(offsets.max(last) ^ last | offsets & (access.align - 1)).simd_eq(0).all_true() {
+            return None;
+        } else if stride == 1 {
+            Pattern::Scattered(offsets >> 2)
+        } else {
+            Pattern::Scattered((offsets >> 2) * stride as u32 + ramp + (index * CHUNK) as u32)
+        };
+        Some((pattern, offsets))
+    }
+
+    /// Returns the lanes that are left to do one by one.
+    #[inline(always)]
+    fn load(self, words: &[impl Word], file: &mut [Row]) -> u32 {
+        let (Access { data, width, .. }, mut left) = (*self.access, 0);
+        for index in 0..CHUNKS {
+            if self.chunk_mask(index) == 0 {
+                continue;
+            }
+            let Some((pattern, offsets)) = self.locate(file, index) else {
+                left |= self.chunk_mask(index) << (index * CHUNK);
+                continue;
+            };
+            let mut low = pattern.gather(self.simd, words);
+            match width {
+                Width::B32 => {}
+                Width::B64 => {
+                    data.write(data.high, file, self.mask, index, pattern.gather(self.simd, &words[self.stride..]))
+                }
+                _ => low = low >> ((offsets & 3) << 3) & ((1 << (8 * width.bytes())) - 1),
+            }
+            data.write(data.low, file, self.mask, index, low);
+        }
+        left
+    }
+
+    /// Hands `put` each run of words to store with its index. Returns the lanes that are left to do one by one.
+    #[inline(always)]
+    fn store(self, file: &[Row], mut put: impl FnMut(usize, &[u32])) -> u32 {
+        let (Access { data, width, .. }, mut left) = (*self.access, 0);
+        for index in 0..CHUNKS {
+            if self.chunk_mask(index) == 0 {
+                continue;
+            }
+            let Some((pattern, _)) = self.locate(file, index) else {
+                left |= self.chunk_mask(index) << (index * CHUNK);
+                continue;
+            };
+            for (row, shift) in [(data.low, 0), (data.high, self.stride)].into_iter().take(width.bytes() as usize / 4) {
+                let values = &file[row as usize].0[index * CHUNK..][..CHUNK];
+                pattern.scatter(
+                    values,
+                    self.chunk_mask(index),
+                    #[inline(always)]
+                    |at, values| put(at + shift, values),
+                );
+            }
+        }
+        left
+    }
 }
 
 /// The whole words of a buffer that every lane reads, as they do a parameter or a constant.
@@ -151,93 +200,109 @@ fn are_adjacent<S: Simd>(simd: S, indices: u32x8<S>) -> bool {
 fn constant_place<'a>(world: World<'a>, access: &Access) -> Option<&'a [AtomicU32]> {
     let (offset, bytes) = (access.known_offset?.wrapping_add(access.displacement), access.width.bytes());
     let buffer = world.buffers.list.get(access.known_segment.filter(|_| access.buffers_only)? as usize)?;
-    let is_good = !access.by_lane && bytes >= 4 && offset % access.align == 0 && offset.checked_add(bytes)? <= buffer.bytes;
+    let is_good =
+        !access.by_lane && bytes >= 4 && offset % access.align == 0 && offset.checked_add(bytes)? <= buffer.bytes;
     is_good.then(|| &buffer.words[offset as usize / 4..][..bytes as usize / 4])
 }
 
 impl Machine {
-    #[inline(always)]
+    /// This and `store` stay out of the main loop, which browsers compile better when it is small.
+    #[inline(never)]
     pub fn load<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
-if let Some(words) = constant_place(world, access) {
-    let (data, [low, high]) = (access.data, [words.first(), words.last()].map(|word| word.map_or(0, Word::read)));
-    self.registers.for_each_active(#[inline(always)] |file, active| {
-        for index in 0..CHUNKS {
-            data.write(data.low, file, active.mask, index, u32x8::splat(simd, low));
-            if access.width == Width::B64 {
-                data.write(data.high, file, active.mask, index, u32x8::splat(simd, high));
-            }
-        }
-    });
-    return Ok(());
-}
-for index in 0..self.registers.active.len() {
-            let active @ Active { warp, mask } = self.registers.active[index];
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let Some(words) = constant_place(world, access) else { return self.gather(simd, world, access) };
+                let (data, low, high) = (access.data, words[0].read(), words.get(1).map(Word::read));
+                self.registers.for_each_active(
+                    #[inline(always)]
+                    |file, active| {
+                        for index in 0..CHUNKS {
+                            data.write(data.low, file, active.mask, index, u32x8::splat(simd, low));
+                            if let Some(high) = high {
+                                data.write(data.high, file, active.mask, index, u32x8::splat(simd, high));
+                            }
+                        }
+                    },
+                );
+                Ok(())
+            },
+        )
+    }
+
+    #[inline(never)]
+    pub fn store<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
+        simd.vectorize(
+            #[inline(always)]
+            || self.scatter(simd, world, access),
+        )
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
+        let access = &{ *access };
+        for index in 0..self.registers.active.len() {
+            let Active { warp, mask } = self.registers.active[index];
             let (file, scratch) = (self.registers.file_mut(warp), &self.scratch);
-            let Some(located) = locate(simd, world, access, file, mask).filter(|_| !access.by_lane) else {
-                self.load_by_lane(world, access, active)?;
-                continue;
+            let mask = match Reach::new(simd, world, access, file, mask) {
+                None => mask,
+                Some((Region::Buffer(index), reach)) => reach.load(&world.buffers.list[index as usize].words, file),
+                Some((Region::Shared, reach)) => reach.load(&scratch.shared[scratch.shared_starts[warp]..], file),
+                Some((Region::Local, reach)) => {
+                    Reach { stride: scratch.local_stride, ..reach }.load(&scratch.local[warp * WARP_SIZE..], file)
+                }
             };
-            match located.region {
-                Region::Buffer(index) => {
-                    located.load(simd, &world.buffers.list[index as usize].words, 1, access, file, mask);
-                }
-                Region::Shared => {
-                    located.load(simd, &scratch.shared[scratch.shared_starts[warp]..], 1, access, file, mask)
-                }
-                Region::Local => {
-                    located.load(simd, &scratch.local[warp * WARP_SIZE..], scratch.local_stride, access, file, mask);
-                }
+            if mask != 0 {
+                self.load_by_lane(world, access, Active { warp, mask })?;
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
+    fn scatter<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
         for index in 0..self.registers.active.len() {
-            let active @ Active { warp, mask } = self.registers.active[index];
+            let Active { warp, mask } = self.registers.active[index];
             let (file, scratch) = (self.registers.file(warp), &mut self.scratch);
-            let whole_words = !access.by_lane && access.width.bytes() >= 4;
-            let Some(located) = locate(simd, world, access, file, mask).filter(|_| whole_words) else {
-                self.store_by_lane(world, access, active)?;
-                continue;
+            let mask = match Reach::new(simd, world, access, file, mask).filter(|_| access.width.bytes() >= 4) {
+                None => mask,
+                Some((Region::Buffer(index), reach)) => {
+                    let words = &world.buffers.list[index as usize].words[..];
+                    reach.store(
+                        file,
+                        #[inline(always)]
+                        |at, values| {
+                            words[at..][..values.len()]
+                                .iter()
+                                .zip(values)
+                                .for_each(|(word, &value)| word.store(value, Relaxed));
+                        },
+                    )
+                }
+                Some((Region::Shared, reach)) => {
+                    let words = &mut scratch.shared[scratch.shared_starts[warp]..];
+                    reach.store(
+                        file,
+                        #[inline(always)]
+                        |at, values| words[at..][..values.len()].copy_from_slice(values),
+                    )
+                }
+                Some((Region::Local, reach)) => {
+                    let (words, mut highest) = (&mut scratch.local[warp * WARP_SIZE..], 0);
+                    let left = Reach { stride: scratch.local_stride, ..reach }.store(
+                        file,
+                        #[inline(always)]
+                        |at, values| {
+                            words[at..][..values.len()].copy_from_slice(values);
+                            highest = highest.max(at);
+                        },
+                    );
+                    scratch.local_used = scratch.local_used.max(highest + scratch.local_stride);
+                    left
+                }
             };
-            let halves = [access.data.low, access.data.high].into_iter().take(access.width.bytes() as usize / 4);
-            for (half, row) in halves.enumerate() {
-                let (words, stride) = match located.region {
-                    Region::Buffer(index) => {
-                        let words = &world.buffers.list[index as usize].words[half..];
-                        located.scatter(
-                            simd,
-                            1,
-                            &file[row as usize],
-                            mask,
-                            #[inline(always)]
-                            |at, values| {
-                                let words = &words[at..][..values.len()];
-                                words.iter().zip(values).for_each(|(word, &value)| word.store(value, Relaxed));
-                            },
-                        );
-                        continue;
-                    }
-                    Region::Shared => (&mut scratch.shared[scratch.shared_starts[warp] + half..], 1),
-                    Region::Local => {
-                        let ([a, b, c, d], stride) = (located.offsets, scratch.local_stride);
-                        let highest = a.max(b).max(c.max(d)).reduce_max() as usize;
-                        scratch.local_used = scratch.local_used.max((highest / 4 + 2) * stride);
-                        (&mut scratch.local[warp * WARP_SIZE + half * stride..], stride)
-                    }
-                };
-                located.scatter(
-                    simd,
-                    stride,
-                    &file[row as usize],
-                    mask,
-                    #[inline(always)]
-                    |at, values| {
-                        words[at..][..values.len()].copy_from_slice(values);
-                    },
-                );
+            if mask != 0 {
+                self.store_by_lane(world, access, Active { warp, mask })?;
             }
         }
         Ok(())

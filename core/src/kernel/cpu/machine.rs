@@ -4,7 +4,7 @@ use super::{
     memory::{Buffers, Scratch},
     print::Printed,
     program::{Program, Step},
-    registers::{Active, Masks, RESERVED_ROWS, Registers, Row, lanes},
+    registers::{Active, Masks, Registers, Row, lanes},
     schedule::{Edge, Schedule, is_empty},
     watch::Watch,
 };
@@ -132,7 +132,7 @@ impl Machine {
             let ids = program.launch.invocation(group, 0).group;
             for warp in 0..program.group_warps {
                 let file = self.registers.file_mut(first_warp + warp);
-                file[RESERVED_ROWS as usize..program.slots.kept_rows as usize].fill(Row::default());
+                program.slots.zeroed_rows.iter().for_each(|&row| file[row as usize] = Row::default());
                 for (&row, id) in id_rows.into_iter().zip(ids).filter_map(|(row, id)| row.zip(Some(id))) {
                     file[row as usize] = Row::splat(id);
                 }

@@ -47,6 +47,7 @@ pub enum Step {
     Trap(Box<str>),
 }
 
+#[derive(Clone, Copy)]
 pub struct Access {
     /// The row that says which memory it is in, as for [`Space::Generic`].
     pub segment: u32,
@@ -55,8 +56,8 @@ pub struct Access {
     /// What `segment` holds, if it is a constant.
     pub known_segment: Option<u32>,
     pub offset: u32,
-/// What `offset` holds, if it is a constant.
-pub known_offset: Option<u32>,
+    /// What `offset` holds, if it is a constant.
+    pub known_offset: Option<u32>,
     pub displacement: u32,
     pub align: u32,
     pub width: Width,
@@ -156,13 +157,13 @@ impl Program {
             self.slots.enter(block);
             let mut span = block.span;
             let mut insts = block.insts.iter().enumerate();
-while let Some((index, &inst)) = insts.next() {
-if let Some(step) = self.sum_of_product(index, &block.insts[index..]) {
-    self.steps.push(step);
-    self.spans.push(span);
-    insts.next();
-    continue;
-}
+            while let Some((index, &inst)) = insts.next() {
+                if let Some(step) = self.sum_of_product(index, &block.insts[index..]) {
+                    self.steps.push(step);
+                    self.spans.push(span);
+                    insts.next();
+                    continue;
+                }
                 if let Inst::Source(next) = inst {
                     span = next;
                 }
@@ -215,7 +216,11 @@ if let Some(step) = self.sum_of_product(index, &block.insts[index..]) {
     /// One step for the first two instructions, if the second adds something to a product that only it needs.
     fn sum_of_product(&mut self, index: usize, insts: &[Inst]) -> Option<Step> {
         use {Inst::Compute, Rounding::Nearest};
-        let &[Compute { dst: product, op: times, rounding: Nearest, args: [a, b, _] }, Compute { dst, op, rounding: Nearest, args: [c, d, _] }, ..] = insts
+        let &[
+            Compute { dst: product, op: times, rounding: Nearest, args: [a, b, _] },
+            Compute { dst, op, rounding: Nearest, args: [c, d, _] },
+            ..,
+        ] = insts
         else {
             return None;
         };
@@ -225,7 +230,11 @@ if let Some(step) = self.sum_of_product(index, &block.insts[index..]) {
             && ![a, b, term].contains(&product.into());
         (fits && self.slots.forgo(product, index + 1)).then(|| {
             let rows = [a, b, term].map(|arg| self.slots.read(arg));
-            Step::Compute(vector::sum_of_product(Operation::plain(op, Type::B32), self.slots.write(index + 1, dst), rows))
+            Step::Compute(vector::sum_of_product(
+                Operation::plain(op, Type::B32),
+                self.slots.write(index + 1, dst),
+                rows,
+            ))
         })
     }
 
@@ -243,7 +252,7 @@ if let Some(step) = self.sum_of_product(index, &block.insts[index..]) {
                 known_segment: segment.bits().map(|bits| bits as u32),
                 offset: slots.read(address.offset).low,
                 known_offset: address.offset.bits().map(|bits| bits as u32),
-displacement: address.displacement,
+                displacement: address.displacement,
                 align: width.bytes().max(address.align.into()),
                 width,
                 data: Slot::default(),

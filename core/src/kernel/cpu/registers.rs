@@ -3,7 +3,10 @@
 use crate::kernel::{
     WARP_SIZE,
     limits::MAX_GROUP_SIZE,
-    math::{join, lanes::CHUNK},
+    math::{
+        join,
+        lanes::{CHUNK, with_baseline},
+    },
 };
 use alloc::{vec, vec::Vec};
 use fearless_simd::{i32x8, prelude::*, u32x8};
@@ -40,24 +43,37 @@ impl Row {
     /// The lanes of a `Bool` row that are true.
     #[inline(always)]
     pub fn true_lanes<S: Simd>(&self, simd: S) -> u32 {
-        let mut mask = 0;
-        for index in 0..CHUNKS {
-            let signs: i32x8<S> = self.chunk(simd, index).bitcast();
-            mask |= (signs.simd_lt(0).to_bitmask() as u32) << (index * CHUNK);
-        }
-        mask
+        sign_bits(
+            #[inline(always)]
+            |index| self.chunk(simd, index).bitcast(),
+        )
     }
 
     /// The lanes that hold `word`.
     #[inline(always)]
+    pub fn lanes_equal<S: Simd>(&self, simd: S, word: u32) -> u32 {
+        sign_bits(
+            #[inline(always)]
+            |index| self.chunk(simd, index).simd_eq(word).to_vector(),
+        )
+    }
+
+    /// The lanes that hold `word`, for code with no token for vector instructions.
     pub fn lanes_with(&self, word: u32) -> u32 {
-        self.0.iter().enumerate().fold(0, |mask, (lane, &other)| mask | u32::from(other == word) << lane)
+        with_baseline!(simd => self.lanes_equal(simd, word))
     }
 
     /// Takes the lanes of `mask` from `new`.
     pub fn blend(&mut self, new: &Self, mask: u32) {
         lanes(mask).for_each(|lane| self.0[lane] = new.0[lane]);
     }
+}
+
+/// The sign of each lane of a row, given its chunks.
+#[inline(always)]
+fn sign_bits<S: Simd>(chunk: impl Fn(usize) -> i32x8<S>) -> u32 {
+    let bytes = chunk(0).saturating_narrow(chunk(1)).saturating_narrow(chunk(2).saturating_narrow(chunk(3)));
+    bytes.simd_lt(0).to_bitmask() as u32
 }
 
 /// The lanes of a mask, lowest first.

@@ -4,7 +4,7 @@
 //! writing it is a temporary: it borrows a row, and is written with no mask.
 
 use super::registers::{RESERVED_ROWS, Slot, ZEROS};
-use crate::kernel::ir::*;
+use crate::kernel::{ir::*, optimize::written_first};
 use alloc::{vec, vec::Vec};
 use hashbrown::HashMap;
 
@@ -23,7 +23,9 @@ pub struct Slots {
     deaths: Vec<(usize, Reg)>,
     pub rows: u32,
     /// The rows before this one, but for the reserved ones, belong to kept registers.
-    pub kept_rows: u32,
+    kept_rows: u32,
+    /// The rows of the kept registers that may be read before they are written.
+    pub zeroed_rows: Vec<u32>,
     pub constants: HashMap<u32, u32>,
     pub builtins: HashMap<Builtin, u32>,
 }
@@ -49,12 +51,23 @@ impl Slots {
                 kept[reg.index()] |= written_in[reg.index()] != stretch;
             }
         }
-        let (of_register, free, users, deaths, builtins) = Default::default();
+        let (of_register, free, users, deaths, zeroed_rows, builtins) = Default::default();
         let (live, constants) = (vec![false; count], HashMap::from([(0, ZEROS)]));
-        let mut slots =
-            Self { of_register, free, users, live, deaths, rows: RESERVED_ROWS, kept_rows: 0, constants, builtins };
-        for (&ty, kept) in kernel.registers.iter().zip(kept) {
+        let mut slots = Self {
+            of_register,
+            free,
+            users,
+            live,
+            deaths,
+            rows: RESERVED_ROWS,
+            kept_rows: 0,
+            zeroed_rows,
+            constants,
+            builtins,
+        };
+        for ((&ty, kept), is_written) in kernel.registers.iter().zip(kept).zip(written_first(kernel)) {
             let slot = if kept { Slot { kept, ..slots.take(ty) } } else { Slot::default() };
+            slots.zeroed_rows.extend([slot.low, slot.high].into_iter().filter(|&row| row != ZEROS && !is_written));
             slots.of_register.push(slot);
         }
         slots.kept_rows = slots.rows;

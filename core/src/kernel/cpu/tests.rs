@@ -135,6 +135,57 @@ fn a_spin_lock_within_a_warp_makes_progress() {
 }
 
 #[test]
+fn every_pattern_of_addresses_reads_back_what_was_stored() {
+    for space in [Space::Shared, Space::Local, Space::Buffer(1.into())] {
+        for (width, step, busy) in
+            [(Width::B32, 4, 1), (Width::B32, 4, 3), (Width::B64, 8, 1), (Width::B16, 6, 2), (Width::B64, 0, 1)]
+        {
+            let kernel = kernel(|b, index| {
+                b.allocate_shared(320, 8);
+                b.allocate_local(320, 8);
+                let (result, turn, word) = (b.reg(Type::B32), b.urem(index, busy), b.mul(index, step));
+                let (address, takes_part, value) = (Address::new(space, word), b.eq(turn, 0), b.add(word, 1));
+                b.if_then(takes_part, |b| {
+                    let value = if width == Width::B64 { b.pack(7, value) } else { value };
+                    b.store(width, address, value);
+                    let loaded = b.load(width, address);
+                    let loaded = if width == Width::B64 { b.high(loaded) } else { loaded };
+                    b.set(result, loaded);
+                });
+                result.into()
+            });
+            let mut launch = launch(1, 40);
+            launch.buffers[1].bytes.resize(320, 0);
+            let expected = (0..40).map(|index| if index % busy == 0 { index * step + 1 } else { 0 });
+            assert!(
+                run(&kernel, launch, Checks::Off).unwrap().buffers[0].words().eq(expected),
+                "{space:?} {width:?} {step}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_batch_starts_with_zeros() {
+    let body = |b: &mut Builder, index| {
+        b.allocate_shared(4, 4);
+        b.allocate_local(8, 4);
+        let (total, cells) = (b.reg(Type::B32), [Address::new(Space::Shared, 0), Address::new(Space::Local, 4)]);
+        for cell in cells {
+            let old = b.load(Width::B32, cell);
+            let sum = b.add(total, old);
+            b.set(total, sum);
+            b.push(Inst::Barrier);
+            b.store(Width::B32, cell, 1000);
+        }
+        let sum = b.add(total, index);
+        b.set(total, sum);
+        total.into()
+    };
+    check(200, body, |index| index);
+}
+
+#[test]
 fn faults_name_the_first_invocation() {
     let load = |step: u32| {
         fault(|b, index| {

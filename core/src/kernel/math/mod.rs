@@ -156,6 +156,11 @@ impl Operation {
 
     fn apply_narrow<S: Simd, W: Apply<S>>(self, with: W, second: Option<u32>) -> W::Output {
         use {Op::*, Rounding::Nearest, Type::*};
+        // A bound that is neither NaN nor -0, as in a clamp, makes the special cases come out right by themselves.
+        table! { with, (self.op, second.is_some_and(|bits| bits != 1 << 31 && !f32::from_bits(bits).is_nan()));
+            (FMin, true) => |a: f32x8, b: f32x8| a.simd_le(b).select(a, b),
+            (FMax, true) => |a: f32x8, b: f32x8| a.simd_gt(b).select(a, b),
+        }
         sized_table!(with, (self.op, self.rounding, second), 32, u32x8 i32x8 f32x8);
         table! { with, (self.op, self.rounding, self.to);
             (Copy, ..) => |a: u32x8| a,

@@ -5,7 +5,9 @@ use super::{Op::*, Rounding::*, Type::*, *};
 fn singles() -> impl Iterator<Item = f32> {
     let mut random = fastrand::Rng::with_seed(1);
     let edges = [0.0, 1.0, 0.5, 65504.0, 65520.0, 128.0, 149.5, 1e-45, 2.9802322e-8, f32::MAX, f32::INFINITY, f32::NAN];
-    let any = (0..1500).map(move |n| if n % 2 == 0 { f32::from_bits(random.u32(..)) } else { random.f32() * 150.0 });
+    let any = (0..1500).map(move |n| {
+        if n % 2 == 0 { f32::from_bits(random.u32(..)) } else { random.f32() * [2.0, 150.0, 4e5][n % 3] }
+    });
     edges.into_iter().chain(any).flat_map(|x| [x, -x])
 }
 

@@ -9,6 +9,8 @@ mod simplify;
 mod tests;
 mod usage;
 
+pub(super) use usage::written_first;
+
 use super::{Home, Kernel, Reg};
 
 /// The second round picks up what the first one's merged blocks and folded branches made possible.

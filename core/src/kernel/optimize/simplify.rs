@@ -48,7 +48,7 @@ fn rewrite(it: Expression, facts: &Facts) -> Option<Expression> {
     let power = b.bits().filter(|bits| bits.is_power_of_two()).map(u64::trailing_zeros);
     let width: u32 = if it.ty == Type::B64 { 64 } else { 32 };
     Some(match (it.op, b.bits(), power) {
-        (Add | Mul | And | Or | Xor | UMulHigh | SMulHigh | Eq | Ne, None, _) if a.bits().is_some() => {
+        (Add | Mul | And | Or | Xor | UMulHigh | SMulHigh | Eq | Ne | FMin | FMax, None, _) if a.bits().is_some() => {
             it.with(it.op, &[b, a])
         }
         (Add | Sub | Or | Xor | Shl | UShr | SShr, Some(0), _) | (Mul | UDiv | SDiv, Some(1), _) => Expression::copy(a),

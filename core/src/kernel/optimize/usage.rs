@@ -22,19 +22,25 @@ pub fn usage(kernel: &Kernel) -> Vec<Usage> {
 
 /// Which registers have one write, and no read that can come before it.
 pub fn stable_registers(kernel: &Kernel) -> Vec<bool> {
-    let mut stable: Vec<_> = usage(kernel).iter().map(|usage| usage.writes == 1).collect();
-    let mut home = vec![0; stable.len()];
-    for (index, block) in kernel.blocks.iter().enumerate() {
-        block.insts.iter().filter_map(|inst| inst.dst()).for_each(|dst| home[dst.index()] = index);
+    usage(kernel).iter().zip(written_first(kernel)).map(|(usage, written)| usage.writes == 1 && written).collect()
+}
+
+/// Which registers have a first write that comes before every read, on every path.
+pub fn written_first(kernel: &Kernel) -> Vec<bool> {
+    let (mut written, mut home) = (vec![false; kernel.registers.len()], vec![0; kernel.registers.len()]);
+    for (index, block) in kernel.blocks.iter().enumerate().rev() {
+        for dst in block.insts.iter().filter_map(|inst| inst.dst()) {
+            (written[dst.index()], home[dst.index()]) = (true, index);
+        }
     }
-    let (subtrees, mut written_in) = (dominator_subtrees(&kernel.blocks), vec![u32::MAX; stable.len()]);
+    let (subtrees, mut written_in) = (dominator_subtrees(&kernel.blocks), vec![u32::MAX; home.len()]);
     for (index, block) in kernel.blocks.iter().enumerate() {
         block.for_each_input(&mut written_in, index as u32, |reg| {
             let (first, size) = subtrees[home[reg.index()]];
-            stable[reg.index()] &= (first + 1..first + size).contains(&subtrees[index].0);
+            written[reg.index()] &= (first + 1..first + size).contains(&subtrees[index].0);
         });
     }
-    stable
+    written
 }
 
 /// For each block, its place in a preorder of the dominator tree and the number of blocks that it dominates.
