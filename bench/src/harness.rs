@@ -1,6 +1,6 @@
 //! Timing, inputs and peers, for all benchmarks.
 
-use cpu_time::ThreadTime;
+use cpu_time::ProcessTime;
 use std::{
     env,
     fs::{self, File},
@@ -12,7 +12,7 @@ use std::{
 const ROUNDS: usize = 7;
 const SHORTEST_ROUND: Duration = Duration::from_millis(20);
 
-/// Prints the thread's CPU time for one call of each, best of several rounds taken in turn, and their ratio.
+/// Prints the process's CPU time for one call of each, best of several rounds taken in turn, and their ratio.
 /// One call does `amount` of `unit`, such as 1.2 of "MB".
 pub fn compare(name: &str, (amount, unit): (f64, &str), ours: &mut dyn FnMut(), mut peer: Option<&mut dyn FnMut()>) {
     let (mut our_best, mut peer_best) = (f64::INFINITY, f64::INFINITY);
@@ -34,7 +34,7 @@ pub fn compare(name: &str, (amount, unit): (f64, &str), ours: &mut dyn FnMut(), 
 fn seconds_per_call(job: &mut dyn FnMut()) -> f64 {
     let mut calls = 1u32;
     loop {
-        let start = ThreadTime::now();
+        let start = ProcessTime::now();
         (0..calls).for_each(|_| job());
         let spent = start.elapsed();
         if spent >= SHORTEST_ROUND {

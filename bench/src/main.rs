@@ -20,6 +20,9 @@ mod tablegen;
 #[cfg(feature = "vfabi")]
 mod vfabi;
 
+#[cfg(feature = "gpu")]
+mod wgsl;
+
 const BENCHMARKS: &[(&str, fn())] = &[
     #[cfg(feature = "tgsi")]
     ("tgsi", tgsi::run),
@@ -33,6 +36,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("tablegen", tablegen::run),
     #[cfg(feature = "vfabi")]
     ("vfabi", vfabi::run),
+    #[cfg(feature = "gpu")]
+    ("wgsl", wgsl::run),
 ];
 
 fn main() {

@@ -3,7 +3,7 @@
 use crate::{Error, Progress, device::Device, limits::*};
 use opscope_core::kernel::{
     Launch, Outcome,
-    wgsl::{Interface, Layout, Verdict, Wgsl},
+    wgsl::{Interface, Layout, Verdict, Wgsl, limits::MAX_DISPATCH_INVOCATIONS},
 };
 use web_time::Instant;
 use wgpu::BufferUsages;
@@ -11,7 +11,7 @@ use wgpu::BufferUsages;
 /// How many times larger a dispatch may be than the one before.
 const MAX_GROWTH: f64 = 16.0;
 
-/// Gives nothing if the shader wrote to a buffer that it presumed constant.
+/// Gives nothing if what the shader presumes of constant buffers is wrong.
 pub async fn run(
     device: &mut Device,
     shader: &Wgsl,
@@ -19,7 +19,7 @@ pub async fn run(
     progress: Progress<'_>,
 ) -> Result<Option<Outcome>, Error> {
     let (interface, limits) = (&shader.interface, device.raw.limits());
-    let layout = interface.layout(&launch.buffers);
+    let Some(layout) = interface.layout(&launch.buffers) else { return Ok(None) };
     let most_groups = check_limits(&limits, interface, &layout, launch)?;
     let mut outcome = Outcome { buffers: launch.buffers.clone(), ..Outcome::default() };
     if launch.groups() == 0 {

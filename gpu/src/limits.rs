@@ -11,9 +11,6 @@ pub const MAX_FENCED_GROUPS: u64 = 4096;
 /// The invocations in a kernel's first dispatch: enough to fill a large device.
 pub const FIRST_DISPATCH_INVOCATIONS: u64 = 1 << 16;
 
-/// The most invocations in a dispatch, which the shader numbers with a `u32`.
-pub const MAX_DISPATCH_INVOCATIONS: u64 = 1 << 30;
-
 /// How long later dispatches aim to take. Systems reset a device that is busy for a few seconds.
 pub const DISPATCH_TIME: Duration = Duration::from_millis(100);
 

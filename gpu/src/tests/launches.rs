@@ -46,6 +46,7 @@ fn bad_accesses_are_faults_or_are_ignored_as_the_kernel_says() {
     for (address, kind) in [
         (Address::buffer(0, 2), FaultKind::Misaligned),
         (Address::buffer(0, 4).aligned(16), FaultKind::Misaligned),
+        (Address::buffer(0, 32), FaultKind::OutOfRange),
         (Address::buffer(7, 0), FaultKind::OutOfRange),
         (Address::new(Space::Shared, 0), FaultKind::OutOfRange),
         (Address::new(Space::Local, -4), FaultKind::OutOfRange),

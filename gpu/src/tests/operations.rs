@@ -42,10 +42,12 @@ struct Case {
     rounding: Rounding,
     operands: Type,
     result: Type,
+    /// A constant in place of the second operand.
+    factor: Option<f32>,
 }
 
 fn cases(ops: &[Op], roundings: &[Rounding], operands: Type) -> Vec<Case> {
-    let case = |op: Op, rounding| Case { op, rounding, operands, result: op.result([operands; 3]) };
+    let case = |op: Op, rounding| Case { op, rounding, operands, result: op.result([operands; 3]), factor: None };
     ops.iter().flat_map(|&op| roundings.iter().map(move |&rounding| case(op, rounding))).collect()
 }
 
@@ -84,6 +86,9 @@ fn kernel(cases: &[Case]) -> Kernel {
         let mut args = if case.operands == Type::B64 { wide } else { narrow };
         if matches!(case.op, Shl | UShr | SShr) {
             args[1] = narrow[1];
+        }
+        if let Some(factor) = case.factor {
+            args[1] = factor.into();
         }
         let result = match case.op.arity() {
             1 => b.convert(case.op, case.result, case.rounding, args[0]),
@@ -156,13 +161,18 @@ fn arithmetic_on_integers_agrees_in_every_rounding_direction() {
 #[test]
 fn the_devices_arithmetic_is_exact_or_refused() {
     let Some(mut gpu) = gpu() else { return };
-    let cases = cases(&[FAdd, FSub, FMul, Fma, FDiv, Sqrt], &ROUNDINGS[..1], Type::B32);
+    let mut cases = cases(&[Fma, FAdd, FSub, FMul, FDiv, Sqrt], &ROUNDINGS[..1], Type::B32);
+    cases.extend([2.0, -0.125].map(|factor| Case { factor: Some(factor), ..cases[0] }));
     let ordinary = samples(|word| if word << 1 == 0 { word } else { word & 0x8fff_ffff | 0x3000_0000 });
+    let extreme = samples(|word| word);
     for floats in [Floats::UNKNOWN, block_on(gpu.floats()).unwrap()] {
         compare(&mut gpu, &cases, &ordinary, floats, 0.0).unwrap();
-        for sample in samples(|word| word).chunks(1).step_by(37) {
-            let result = compare(&mut gpu, &cases, sample, floats, 0.0);
-            assert!(matches!(result, Ok(()) | Err(Error::Refused(_))), "{result:?}");
+        // One at a time, as a refusal of one would hide a wrong answer from another.
+        for case in cases.chunks(1) {
+            for sample in extreme.chunks(1).step_by(149) {
+                let result = compare(&mut gpu, case, sample, floats, 0.0);
+                assert!(matches!(result, Ok(()) | Err(Error::Refused(_))), "{result:?}");
+            }
         }
     }
 }

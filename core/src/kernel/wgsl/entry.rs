@@ -4,13 +4,13 @@ use super::{
     Target, Wgsl,
     expression::word,
     graph::Graph,
-    interface::{CONSTANT_WRITTEN, Interface, MAX_FAULTS, OUT_OF_FLOAT_RANGE},
+    interface::{CONSTANT_WRITTEN, Interface, OUT_OF_FLOAT_RANGE, OUT_OF_FUEL},
     library::{Library, is_function},
     limits::MAX_LOOP_NESTING,
     memory,
     names::{Names, type_name},
     refusal,
-    statements::{Code, Schedule, Writer},
+    statements::{Code, Schedule, Writer, fixed_name},
     structure::{Statement, TooDeep, structure},
     survey::Survey,
     uniformity::uniform_loops,
@@ -88,25 +88,26 @@ impl Writer<'_> {
                 self.code.push("fn kernel(group_id: vec3u) {");
             }
         }
+        // Uniforms are read before any branch, where software drivers need not read them lane by lane.
+        for (slot, &word) in self.survey.fixed_words.iter().enumerate() {
+            self.code.push(&format!("let {} = launch.words[{}][{}];", fixed_name(word), slot / 4, slot % 4));
+        }
+        if matches!(self.schedule, Schedule::InPlace(_)) && self.kernel_has_loops() {
+            self.stop_if_halted();
+        }
         self.statements(body);
         self.code.span = None;
         self.code.push("}\n");
     }
 
     fn main_function(&mut self) {
-        let can_run_away = matches!(self.schedule, Schedule::Rounds) || self.kernel_has_loops();
         self.code.push(
             "@compute @workgroup_size(GROUP_SIZE)\n\
              fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, \
              @builtin(local_invocation_index) index: u32) {\n\
              local_index = index;\n\
-             invocation = ((group.z * groups.y + group.y) * groups.x + group.x) * GROUP_SIZE + index;",
+             invocation = ((group.z * groups.y + group.y) * groups.x + group.x) * GROUP_SIZE + index + launch.zero;",
         );
-        if can_run_away {
-            // Otherwise an endless loop would use up its fuel once for every workgroup.
-            let halted = if self.survey.synchronizes() { "group_is_halted()" } else { "is_halted()" };
-            self.code.push(&format!("if {halted} {{ return; }}\nfuel = launch.fuel;"));
-        }
         match self.schedule {
             Schedule::InPlace(_) => self.code.push("kernel(launch.origin + group);"),
             Schedule::Rounds => self.rounds(),
@@ -116,6 +117,12 @@ impl Writer<'_> {
             self.code.push(&format!("check_loops_still_repeat({}u);", Interface::site_of_node(0)));
         }
         self.code.push("report_trouble();\n}");
+    }
+
+    /// Without this, an endless loop would use up its fuel once for every workgroup.
+    fn stop_if_halted(&mut self) {
+        let halted = if self.survey.synchronizes() { "group_is_halted()" } else { "is_halted()" };
+        self.code.push(&format!("fuel = launch.fuel;\nif {halted} {{ return; }}"));
     }
 
     fn kernel_has_loops(&self) -> bool {
@@ -132,6 +139,7 @@ impl Writer<'_> {
 
     /// Lets each invocation run to its next wait, has all of them meet, and releases those that can go on.
     fn rounds(&mut self) {
+        self.stop_if_halted();
         self.code.push(
             "var group_fuel = launch.fuel;\n\
              var idle_rounds = 0u;\n\
@@ -176,15 +184,14 @@ impl Writer<'_> {
             ("LOCAL_STRIDE", self.interface.local_stride()),
             ("SHARED_SEGMENT", SHARED_SEGMENT),
             ("LOCAL_SEGMENT", LOCAL_SEGMENT),
-            ("MAX_FAULTS", MAX_FAULTS as u32),
+            ("FIXED_VECTORS", self.interface.fixed_vectors() as u32),
+            ("OUT_OF_FUEL", OUT_OF_FUEL),
             ("CONSTANT_WRITTEN", CONSTANT_WRITTEN),
             ("OUT_OF_FLOAT_RANGE", OUT_OF_FLOAT_RANGE),
             ("DEADLOCK", 1),
         ];
-        let flags = [
-            ("BAD_ACCESS_FAULTS", self.kernel.bad_access == BadAccess::Fault),
-            ("FLUSHES_SUBNORMALS", !self.target.floats.keeps_subnormals),
-        ];
+        let flags =
+            [("BAD_ACCESS_FAULTS", self.survey.faults), ("FLUSHES_SUBNORMALS", !self.target.floats.keeps_subnormals)];
         numbers.into_iter().for_each(|(name, number)| self.library.add(&format!("const {name} = {};", word(number))));
         flags.into_iter().for_each(|(name, flag)| self.library.add(&format!("const {name} = {flag};")));
         let needed = self.library.needed_by(&self.code.text);

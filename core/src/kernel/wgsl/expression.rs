@@ -35,6 +35,10 @@ impl Operand {
         if is_safe { format!("bits({decimal})") } else { self.bits() }
     }
 
+    fn is_power_of_two(&self) -> bool {
+        matches!(*self, Self::Constant(_, bits) if f32::from_bits(bits as u32).is_normal() && bits & 0x7f_ffff == 0)
+    }
+
     fn signed(&self) -> String {
         match *self {
             Self::Constant(_, bits) => format!("{}", bits as i32),
@@ -65,6 +69,11 @@ pub(super) fn expression(op: Op, rounding: Rounding, args: &[Operand], result: T
     if let [Operand::Constant(Type::B32, _), second @ Operand::Constant(Type::B32, bits)] = args {
         let first = Operand::Named(format!("at_run_time({})", args[0].bits()), Type::B32);
         return expression(op, rounding, &[first, Operand::Constant(second.ty(), *bits)], result, floats);
+    }
+    if let (Op::Fma, Rounding::Nearest, false, [a, b, c]) = (op, rounding, floats.fuses, args)
+        && b.is_power_of_two()
+    {
+        return format!("ffma_scaled({}, {}, {})", a.float(), b.float(), c.float());
     }
     operator(op, args).unwrap_or_else(|| {
         let (name, takes_mode) = function(op, rounding, args[0].ty(), result, floats);

@@ -17,10 +17,8 @@ use crate::{
 };
 use alloc::{string::String, vec::Vec};
 
-/// The faults that a report holds. Each is from a lower invocation than the one before, so few are ever needed.
-pub(super) const MAX_FAULTS: usize = 63;
-
-/// Reasons for doubt. Any other is the site of a loop that the device cut short. The greatest is reported.
+/// Reasons for doubt, of which the greatest is reported. A loop that the device cut short is this one plus its site.
+pub(super) const OUT_OF_FUEL: u32 = 1;
 pub(super) const CONSTANT_WRITTEN: u32 = u32::MAX;
 pub(super) const OUT_OF_FLOAT_RANGE: u32 = u32::MAX - 1;
 
@@ -53,6 +51,8 @@ pub struct Interface {
     pub(super) local_bytes: u32,
     buffer_count: u32,
     constant_buffers: u32,
+    fixed_words: Vec<(u32, u32)>,
+    faults: bool,
     has_pointers: bool,
     sites: Vec<(Span, SiteKind)>,
 }
@@ -85,7 +85,7 @@ pub enum Verdict {
 
 impl Interface {
     /// The size of [`Binding::Report`].
-    pub const REPORT_BYTES: usize = 16 * (1 + MAX_FAULTS);
+    pub const REPORT_BYTES: usize = 64;
 
     pub(super) fn new(kernel: &Kernel, target: &Target, survey: &Survey, graph: &Graph) -> Self {
         Self {
@@ -95,6 +95,8 @@ impl Interface {
             local_bytes: kernel.local_bytes,
             buffer_count: target.buffers,
             constant_buffers: survey.constant_buffers,
+            fixed_words: survey.fixed_words.clone(),
+            faults: survey.faults,
             has_pointers: survey.has_pointers,
             sites: graph.nodes.iter().map(|node| (node.first_span(), SiteKind::Stuck)).collect(),
         }
@@ -109,15 +111,27 @@ impl Interface {
         self.sites.len()
     }
 
+    /// The length of the array of fixed words, which may not be empty.
+    pub(super) fn fixed_vectors(&self) -> usize {
+        self.fixed_words.len().div_ceil(4).max(1)
+    }
+
     /// The bytes of [`Binding::Local`] that each invocation takes.
     pub fn local_stride(&self) -> u32 {
         if self.local_bytes > MAX_PRIVATE_BYTES { self.local_bytes.next_multiple_of(ALIGN) } else { 0 }
     }
 
     /// Places a launch's buffers. There must be no more than the target has, within the launch's limits.
-    pub fn layout(&self, buffers: &[Buffer]) -> Layout {
+    /// It gives nothing if one is shorter than the shader [presumes](Target::presume_constants).
+    pub fn layout(&self, buffers: &[Buffer]) -> Option<Layout> {
+        let fixed_word = |&(buffer, offset): &(u32, u32)| {
+            let bytes = buffers.get(buffer as usize).and_then(|it| it.bytes.get(offset as usize..)?.first_chunk());
+            bytes.copied().map(u32::from_le_bytes).or((!self.faults).then_some(0))
+        };
+        let mut fixed_words = self.fixed_words.iter().map(fixed_word).collect::<Option<Vec<u32>>>()?;
+        fixed_words.resize(4 * self.fixed_vectors(), 0);
         let is_constant = |index: usize| self.constant_buffers & bit(index as u32) != 0;
-        let mut layout = Layout { constants: Vec::new(), buffers: Vec::new(), regions: Vec::new() };
+        let mut layout = Layout { constants: Vec::new(), buffers: Vec::new(), regions: Vec::new(), fixed_words };
         layout.regions.resize(self.buffer_count as usize + 1, Region::default());
         for constant in [true, false] {
             let memory = if constant { &mut layout.constants } else { &mut layout.buffers };
@@ -131,33 +145,35 @@ impl Interface {
                 layout.buffers.clone_from(&layout.constants);
             }
         }
-        layout
+        Some(layout)
     }
 
-    /// Reads the report of a dispatch whose workgroups, in order, are those of the grid from `first_group` on.
+    /// Reads the [whole](Self::REPORT_BYTES) report of a dispatch whose workgroups, in order, are those of the grid from `first_group` on.
     pub fn verdict(&self, report: &[u8], launch: &Launch, first_group: u64) -> Verdict {
         let words: Vec<u32> = report.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-        let Some((&[doubt, _, _, count], faults)) = words.as_chunks::<4>().0.split_first() else {
-            return Verdict::Fine;
-        };
+        let (doubt, record) = (words[0], &words[1..13]);
+        let [number, segment, offset] =
+            [0, 4, 8].map(|first| u32::from_le_bytes([0, 1, 2, 3].map(|byte| record[first + byte] as u8)));
         let site = |number: u32| self.sites.get((number as usize).wrapping_sub(1));
+        let cut_short = |number| {
+            let what = "this loop to its end: it is endless, or longer than the device's driver allows";
+            Verdict::Refused(refusal(site(number).map(|site| site.0).unwrap_or_default(), what))
+        };
         match doubt {
-            0 => {}
+            0 | OUT_OF_FUEL => {}
             CONSTANT_WRITTEN => return Verdict::ConstantWritten,
             OUT_OF_FLOAT_RANGE => {
                 let what = "this arithmetic exactly: it meets numbers at an end of f32's range, such as subnormals";
                 return Verdict::Refused(refusal(Span::default(), what));
             }
-            number => {
-                let what = "this loop to its end: it is endless, or longer than the device's driver allows";
-                return Verdict::Refused(refusal(site(number).map(|site| site.0).unwrap_or_default(), what));
-            }
+            _ => return cut_short(doubt - OUT_OF_FUEL),
         }
-        let lowest = faults.iter().take(count as usize).min();
-        let Some((&[invocation, _, segment, offset], (span, kind))) = lowest.and_then(|f| Some((f, site(f[1])?)))
-        else {
-            return Verdict::Fine;
-        };
+        // The loop that writes the record can be cut short too.
+        if record.iter().any(|word| word >> 8 != record[0] >> 8) {
+            return cut_short(0);
+        }
+        let Some((span, kind)) = site(number) else { return Verdict::Fine };
+        let invocation = !record[0] >> 8;
         let (kind, message) = match *kind {
             SiteKind::Stuck if segment == 0 => (FaultKind::OutOfFuel, wording::OUT_OF_FUEL.into()),
             SiteKind::Stuck => (FaultKind::Deadlock, wording::DEADLOCK.into()),
@@ -192,6 +208,7 @@ pub struct Layout {
     /// The first contents of [`Binding::Buffers`].
     pub buffers: Vec<u8>,
     regions: Vec<Region>,
+    fixed_words: Vec<u32>,
 }
 
 impl Layout {
@@ -200,7 +217,7 @@ impl Layout {
         let regions = self.regions.iter().flat_map(|region| [region.start as u32, region.bytes as u32, 0, 0]);
         let fuel = launch.fuel.min(MAX_FUEL) as u32;
         let words = launch.grid.into_iter().chain([fuel]).chain(origin).chain([0]).chain(regions);
-        words.flat_map(u32::to_le_bytes).collect()
+        words.chain(self.fixed_words.iter().copied()).flat_map(u32::to_le_bytes).collect()
     }
 
     /// Copies the last contents of [`Binding::Buffers`] back into the launch's buffers.

@@ -9,8 +9,14 @@ pub const MAX_LOOP_NESTING: usize = 16;
 /// Past this depth, blocks are guarded one after another instead of being nested.
 pub const MAX_NESTING: usize = 20;
 
-/// The most buffers. Their table must fit in the 16 KiB that every device has for a uniform buffer.
-pub const MAX_BUFFERS: u32 = 1000;
+/// The most buffers. Their table and the fixed words must fit in the 16 KiB that every device has for uniforms.
+pub const MAX_BUFFERS: u32 = 700;
+
+/// The most words of constant buffers that are passed as uniforms. Others are read from storage.
+pub const MAX_FIXED_WORDS: usize = 1024;
+
+/// The most invocations in a dispatch, whose number shares a word of the report with a byte.
+pub const MAX_DISPATCH_INVOCATIONS: u64 = 1 << 23;
 
 /// The most local memory that is kept in registers. More goes in a storage buffer.
 pub const MAX_PRIVATE_BYTES: u32 = 512;

@@ -37,8 +37,8 @@ pub struct Target {
     pub buffers: u32,
     /// What the device's arithmetic is relied on for.
     pub floats: Floats,
-    /// Takes a buffer that is only ever read by its index to be constant, which is faster.
-    /// [`Verdict::ConstantWritten`] says when that was wrong.
+    /// Takes a buffer that is named only by loads to be constant, and long enough for them, which is faster.
+    /// [`Interface::layout`] and [`Verdict::ConstantWritten`] say when that was wrong.
     pub presume_constants: bool,
 }
 

@@ -202,9 +202,13 @@ impl Writer<'_> {
                 self.assign(dst, &expression(op, rounding, &args, dst.ty(), self.target.floats));
             }
             Inst::Builtin { dst, builtin } => self.assign(dst, &self.builtin(builtin)),
-            Inst::Load { dst, width, address } => {
-                self.access(&format!("load{}", 8 * width.bytes()), width, address, &[], Some(dst));
-            }
+            Inst::Load { dst, width, address } => match self.survey.words_loaded(inst)[..] {
+                [word] if self.is_fixed(word) => self.assign(dst, &fixed_name(word)),
+                [low, high] if self.is_fixed(high) => {
+                    self.assign(dst, &format!("vec2({}, {})", fixed_name(low), fixed_name(high)));
+                }
+                _ => self.access(&format!("load{}", 8 * width.bytes()), width, address, &[], Some(dst)),
+            },
             Inst::Store { width, address, value } => {
                 self.access(&format!("store{}", 8 * width.bytes()), width, address, &[("value", value)], None);
             }
@@ -219,6 +223,10 @@ impl Writer<'_> {
             // The host runs the workgroups of a kernel with fences one by one, and the survey has refused printing.
             Inst::Fence | Inst::Print { .. } => {}
         }
+    }
+
+    fn is_fixed(&self, word: (u32, u32)) -> bool {
+        self.survey.fixed_words.binary_search(&word).is_ok()
     }
 
     /// A barrier that orders every memory that the kernel writes.
@@ -271,7 +279,7 @@ impl Writer<'_> {
             (offset, 0) => self.value(offset),
             (offset, displacement) => format!("{} + {}", self.value(offset), word(displacement)),
         };
-        if align > width.bytes() && self.kernel.bad_access == BadAccess::Fault {
+        if align > width.bytes() && self.survey.faults {
             self.code.push(&format!("check_alignment({segment}, {offset}, {align}u, {site}u);"));
         }
         let mut arguments: Vec<String> = memory.has_segments().then_some(segment).into_iter().chain([offset]).collect();
@@ -336,6 +344,11 @@ impl Writer<'_> {
     fn as_word(&self, value: Value) -> String {
         if value.ty() == Type::Bool { format!("u32({})", self.value(value)) } else { self.value(value) }
     }
+}
+
+/// The name of a word that is passed as a uniform.
+pub(super) fn fixed_name((buffer, offset): (u32, u32)) -> String {
+    format!("buffer{buffer}_at{offset}")
 }
 
 const REDUCE: &str = "\

@@ -5,7 +5,7 @@ use crate::{
     kernel::{ir::*, limits::MAX_GROUP_SIZE},
     source::{Diagnostic, Span},
 };
-use alloc::format;
+use alloc::{format, vec::Vec};
 
 /// Where an access goes, as far as is known before the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,8 +22,12 @@ pub(super) enum Memory {
 pub(super) struct Survey {
     /// A bit for each buffer that is read as [`Memory::Constant`].
     pub constant_buffers: u32,
+    /// The words of those buffers that the host passes as uniforms, by buffer and offset, in order.
+    pub fixed_words: Vec<(u32, u32)>,
     /// Some access works out its buffer at run time.
     pub has_pointers: bool,
+    /// A bad access is a fault.
+    pub faults: bool,
     pub writes_buffers: bool,
     /// The words of the buffers must be `atomic`.
     pub atomic_buffers: bool,
@@ -48,7 +52,7 @@ impl Survey {
         } else if !(1..=MAX_GROUP_SIZE).contains(&target.group_size()) {
             return over(&format!("a block of {:?}: it must have 1 to {MAX_GROUP_SIZE} threads", target.block));
         }
-        let mut survey = Self::default();
+        let mut survey = Self { faults: kernel.bad_access == BadAccess::Fault, ..Self::default() };
         let (mut read, mut written) = (0, 0);
         for block in &kernel.blocks {
             let mut span = block.span;
@@ -78,7 +82,29 @@ impl Survey {
         if target.presume_constants {
             survey.constant_buffers = read & !written & ((1 << target.buffers.min(CONSTANT_CANDIDATES)) - 1);
         }
+        let insts = kernel.blocks.iter().flat_map(|block| &block.insts);
+        survey.fixed_words = insts.flat_map(|inst| survey.words_loaded(inst)).collect();
+        survey.fixed_words.sort_unstable();
+        survey.fixed_words.dedup();
+        survey.fixed_words.truncate(MAX_FIXED_WORDS);
         Ok(survey)
+    }
+
+    /// The buffer and offset of each word that an instruction loads from a fixed, aligned place in a constant buffer.
+    /// Where bad accesses give 0, both halves of 64 bits would have to, so those are left to the shader.
+    pub(super) fn words_loaded(&self, inst: &Inst) -> Vec<(u32, u32)> {
+        let Inst::Load { width, address, .. } = *inst else { return Vec::new() };
+        let offset = address.offset.bits().map(|offset| (offset as u32).wrapping_add(address.displacement));
+        match (self.memory(address.space), offset) {
+            (Memory::Constant(buffer), Some(offset))
+                if (self.faults || width == Width::B32)
+                    && offset.is_multiple_of(address.align.into())
+                    && offset.is_multiple_of(width.bytes()) =>
+            {
+                (0..width.bytes() / 4).map(|word| (buffer, offset + 4 * word)).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Returns the bit of the buffer, if the access names one.

@@ -47,7 +47,7 @@ fn instructions_follow_their_source_and_map_back_to_it() {
     assert_eq!(lines.len(), text.lines().count());
     let of = |span| text.lines().zip(&lines).filter(|line| *line.1 == Some(span)).map(|line| line.0.trim()).collect();
     let [load, store]: [Vec<&str>; 2] = spans.map(of);
-    assert_eq!(load, ["// 1: load x", "let f1 = constant_load32(0u, 4u, 2u);"]);
+    assert_eq!(load, ["// 1: load x", "let f1 = buffer0_at4;"]);
     assert_eq!(store[0], "// 2: halve and store");
     assert!(store[1].ends_with("= fmul_checked(f1, bits(0.5));"), "{store:?}");
 }

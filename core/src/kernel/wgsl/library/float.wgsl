@@ -150,6 +150,15 @@ fn ffma_checked(a: u32, b: u32, c: u32) -> u32 {
   return ffma(a, b, c);
 }
 
+// a * b + c where b is a power of two, so that the product is exact unless it leaves the range.
+fn ffma_scaled(a: u32, b: u32, c: u32) -> u32 {
+  let product = fmul(a, b);
+  let is_normal = fabs(product) - 2u * SMALLEST_NORMAL < INFINITY - 2u * SMALLEST_NORMAL;
+  doubt_if(!is_normal & is_tiny(a, INFINITY), OUT_OF_FLOAT_RANGE);
+  if FLUSHES_SUBNORMALS { return fadd_checked(product, c); }
+  return fadd(product, c);
+}
+
 // What `sum`, the rounded a + b, leaves out (Knuth).
 fn sum_error(a: u32, b: u32, sum: u32) -> u32 {
   let b_in_sum = float(bits(float(sum) - float(a)));

@@ -8,22 +8,14 @@ struct Launch {
   zero: u32,
   // The start and size in bytes of each buffer, and then of an empty one.
   buffers: array<vec4u, BUFFER_COUNT + 1u>,
-}
-
-struct Report {
-  // Why the results are not to be trusted.
-  doubt: atomic<u32>,
-  out_of_fuel: atomic<u32>,
-  // The complement of the lowest invocation with a fault.
-  lowest: atomic<u32>,
-  count: atomic<u32>,
-  // Invocation, site, segment and offset.
-  faults: array<vec4u, MAX_FAULTS>,
+  // The words of constant buffers that are read at fixed offsets.
+  words: array<vec4u, FIXED_VECTORS>,
 }
 
 @group(0) @binding(0) var<uniform> launch: Launch;
 
-@group(0) @binding(1) var<storage, read_write> report: Report;
+// The greatest `doubt`, then a word for each byte of the lowest invocation's `fault`.
+@group(0) @binding(1) var<storage, read_write> report: array<atomic<u32>, 13>;
 
 @group(0) @binding(3) var<storage, read> constant_memory: array<u32>;
 
@@ -35,6 +27,7 @@ var<private> invocation: u32;
 // The site, segment and offset of this invocation's first fault. Sites number the places that can fail, from 1.
 var<private> fault: vec3u;
 
+// Why the results are not to be trusted.
 var<private> doubt: u32;
 
 var<private> fuel: i32;
@@ -45,17 +38,19 @@ fn fail_if(failed: bool, site: u32, segment: u32, offset: u32) {
 
 fn doubt_if(doubtful: bool, reason: u32) { doubt = max(doubt, select(0u, reason, doubtful)); }
 
+// Each byte goes below the complement of the invocation, so that all of the lowest one's win.
 fn report_trouble() {
-  if doubt != 0u { atomicMax(&report.doubt, doubt); }
-  if fault.x != 0u && atomicMax(&report.lowest, ~invocation) < ~invocation {
-    let slot = atomicAdd(&report.count, 1u);
-    if slot < MAX_FAULTS { report.faults[slot] = vec4(invocation, fault); }
+  let words = select(u32(doubt != 0u), 13u, fault.x != 0u);
+  for (var word = 0u; word < words; word++) {
+    let part = select(select(fault.x, fault.y, word > 4u), fault.z, word > 8u);
+    let byte = (part >> (((word - 1u) & 3u) * 8u)) & 0xffu;
+    atomicMax(&report[word], select((~invocation << 8u) | byte, doubt, word == 0u));
   }
 }
 
 fn check_fuel(left: i32, site: u32) {
   fail_if(left < 0, site, 0u, 0u);
-  if left < 0 { atomicStore(&report.out_of_fuel, 1u); }
+  doubt_if(left < 0, OUT_OF_FUEL);
 }
 
 // Some drivers count an invocation's iterations, and past a limit leave every loop after one pass.
@@ -65,11 +60,11 @@ fn check_loops_still_repeat(site: u32) {
     passes++;
     if passes > launch.zero + 1u { break; }
   }
-  doubt_if((passes != 2u) & (doubt == 0u), site);
+  doubt_if((passes != 2u) & (doubt <= OUT_OF_FUEL), OUT_OF_FUEL + site);
 }
 
-// Whether a loop of another invocation has run out of fuel.
-fn is_halted() -> bool { return atomicLoad(&report.out_of_fuel) != 0u; }
+// Whether another invocation has already spoilt the launch.
+fn is_halted() -> bool { return atomicLoad(&report[0]) != 0u; }
 
 var<workgroup> halted: u32;
 
