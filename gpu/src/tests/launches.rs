@@ -76,6 +76,24 @@ fn traps_and_deadlocks_are_faults() {
 }
 
 #[test]
+fn fences_keep_a_warp_in_step() {
+    let Some(mut gpu) = gpu() else { return };
+    let reversal = kernel(BadAccess::Fault, |b| {
+        let (lane, output) = (global_index(b), own(b, 0, 4));
+        let in_first_warp = b.ult(lane, 32);
+        b.allocate_shared(128, 4);
+        b.if_then(in_first_warp, |b| {
+            let [own, opposite] = [lane, b.xor(lane, 31)].map(|lane| Address::new(Space::Shared, b.mul(lane, 4)));
+            b.store(Width::B32, own, lane);
+            b.push(Inst::Fence);
+            let found = b.load(Width::B32, opposite);
+            b.store(Width::B32, output, found);
+        });
+    });
+    assert_eq!(agree(&mut gpu, &reversal, &launch(1, 64, &[64])), None);
+}
+
+#[test]
 fn an_endless_loop_ends_and_the_device_still_works() {
     let Some(mut gpu) = gpu() else { return };
     for barriers in [0, 1] {

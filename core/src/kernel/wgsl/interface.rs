@@ -1,7 +1,7 @@
 //! What a host binds to a shader, and what the shader's report means. `library/runtime.wgsl` is the other side.
 
 use super::{
-    Target,
+    Target, fences,
     graph::Graph,
     limits::{MAX_FUEL, MAX_PRIVATE_BYTES},
     refusal,
@@ -54,6 +54,8 @@ pub struct Interface {
     fixed_words: Vec<(u32, u32)>,
     faults: bool,
     has_pointers: bool,
+    /// A loop may be waiting for another invocation, which a device need not run meanwhile.
+    may_poll: bool,
     sites: Vec<(Span, SiteKind)>,
 }
 
@@ -90,7 +92,8 @@ impl Interface {
     pub(super) fn new(kernel: &Kernel, target: &Target, survey: &Survey, graph: &Graph) -> Self {
         Self {
             workgroup_bytes: 0,
-            one_group_at_a_time: survey.has_fence,
+            one_group_at_a_time: fences::publishes(kernel, survey),
+ may_poll: survey.has_fence || survey.has_atomics,
             shared_bytes: kernel.shared_bytes.saturating_add(target.shared_bytes),
             local_bytes: kernel.local_bytes,
             buffer_count: target.buffers,
@@ -175,6 +178,10 @@ impl Interface {
         let Some((span, kind)) = site(number) else { return Verdict::Fine };
         let invocation = !record[0] >> 8;
         let (kind, message) = match *kind {
+            SiteKind::Stuck if segment == 0 && self.may_poll => {
+                let what = "this loop to its end: it is endless, or waits for a thread that cannot run meanwhile";
+                return Verdict::Refused(refusal(*span, what));
+            }
             SiteKind::Stuck if segment == 0 => (FaultKind::OutOfFuel, wording::OUT_OF_FUEL.into()),
             SiteKind::Stuck => (FaultKind::Deadlock, wording::DEADLOCK.into()),
             SiteKind::Trap(ref message) => (FaultKind::Trap, message.clone()),

@@ -5,6 +5,7 @@
 mod components;
 mod entry;
 mod expression;
+mod fences;
 mod graph;
 mod interface;
 mod library;
@@ -99,9 +100,10 @@ pub struct Wgsl {
 /// # Errors
 /// Names the first thing that WebGPU cannot do, such as arithmetic on doubles.
 pub fn write(kernel: &Kernel, target: &Target, source: Option<&str>) -> Result<Wgsl, Diagnostic> {
-    let kernel = &kernel.optimized();
-    let survey = survey::Survey::new(kernel, target)?;
-    entry::shader(kernel, target, &survey, source)
+    let mut kernel = kernel.optimized();
+    fences::meet_at_fences(&mut kernel);
+    let survey = survey::Survey::new(&kernel, target)?;
+    entry::shader(&kernel, target, &survey, source)
 }
 
 fn refusal(span: Span, what: &str) -> Diagnostic {

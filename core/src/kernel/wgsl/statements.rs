@@ -220,7 +220,7 @@ impl Writer<'_> {
             }
             Inst::Barrier => self.code.push(self.barrier()),
             Inst::Warp { dst, op, value, lane, members } => self.warp(dst, op, value, lane, members),
-            // The host runs the workgroups of a kernel with fences one by one, and the survey has refused printing.
+            // A fence has a stand-in, and the survey has refused printing.
             Inst::Fence | Inst::Print { .. } => {}
         }
     }
@@ -249,7 +249,10 @@ impl Writer<'_> {
             Builtin::LocalIndex => "local_index".into(),
             Builtin::LocalId(axis) => {
                 let axis = usize::from(axis);
-                format!("local_index / {}u % {}u", block[..axis].iter().product::<u32>(), block[axis])
+                match block[..axis].iter().product::<u32>() {
+                    1 => format!("local_index % {}u", block[axis]),
+                    stride => format!("local_index / {stride}u % {}u", block[axis]),
+                }
             }
             Builtin::GroupId(axis) => format!("group_id.{}", component(axis)),
             Builtin::GroupSize(axis) => word(block[usize::from(axis)]),

@@ -233,7 +233,9 @@ impl Structurer<'_> {
         let mut pending = [0, 1].map(|arm| self.jump(region, targets[arm], &mut arms[arm]));
         // An arm that leaves at once needs no `else`, so chains of early exits stay flat.
         let returns = |arm: usize| matches!(self.graph[targets[arm]], Edges::None);
-        let first = usize::from(!pending[0].is_empty() && (pending[1].is_empty() || returns(1)));
+        let falls_on = |arm: usize| !pending[arm].is_empty() && !returns(arm);
+        let continues = |arm: usize| matches!(arms[arm].last(), Some(Statement::Continue));
+        let first = usize::from((falls_on(1), continues(1)) < (falls_on(0), continues(0)));
         let second = 1 - first;
         let mut after = self.nested(region, core::mem::take(&mut pending[first]), depth + 1, &mut arms[first])?;
         let mut rest = Vec::new();

@@ -32,6 +32,7 @@ pub(super) struct Survey {
     /// The words of the buffers must be `atomic`.
     pub atomic_buffers: bool,
     pub atomic_shared: bool,
+    pub has_atomics: bool,
     pub has_fence: bool,
     pub has_barrier: bool,
     pub has_warps: bool,
@@ -66,7 +67,7 @@ impl Survey {
                     Inst::Store { address, width, .. } => {
                         written |= survey.note_access(address.space, true, width.bytes() < 4);
                     }
-                    Inst::Atomic { address, .. } => written |= survey.note_access(address.space, true, true),
+                    Inst::Atomic { address, .. } => { survey.has_atomics = true; written |= survey.note_access(address.space, true, true); }
                     Inst::Barrier => survey.has_barrier = true,
                     Inst::Fence => survey.has_fence = true,
                     Inst::Warp { op, .. } => {

@@ -33,6 +33,19 @@ fn a_barrier_stays_in_place_where_control_is_uniform() {
 }
 
 #[test]
+fn workgroups_run_one_by_one_only_if_a_fence_can_follow_a_write() {
+    let store = Inst::Store { width: Width::B32, address: Address::buffer(0, 0), value: 1.into() };
+    let serial = |insts: [Inst; 2], looped: bool| {
+        let body = |b: &mut Builder| insts.into_iter().for_each(|inst| b.push(inst));
+        let wgsl = shader(None, |b| if looped { b.repeat(|b, _| body(b)) } else { body(b) });
+        wgsl.unwrap().interface.one_group_at_a_time
+    };
+    assert!(serial([store, Inst::Fence], false));
+    assert!(serial([Inst::Fence, store], true));
+    assert!(!serial([Inst::Fence, store], false));
+}
+
+#[test]
 fn instructions_follow_their_source_and_map_back_to_it() {
     let (source, spans) = ("load x\nhalve and store", [Span::new(0, 6), Span::new(7, 22)]);
     let wgsl = shader(Some(source), |b| {
