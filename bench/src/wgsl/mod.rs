@@ -4,12 +4,14 @@ use crate::harness::{compare, shared_text};
 use opscope_core::{
     kernel::{
         Buffer, Kernel, Launch,
+        job::Job,
         wgsl::{self, Floats, Target, Wgsl},
     },
     ptx::{
         self,
         run::{Argument, Program},
     },
+    tgsi,
 };
 use opscope_gpu::Gpu;
 use pollster::block_on;
@@ -30,21 +32,43 @@ pub fn run() {
 
     let arguments = vec![numbers(256 * 256), numbers(256 * 256), numbers(256 * 256), word(256)];
     let matmul = ptx_kernel(&shared_text("bench/ptx/matmul.ptx"), [16, 16, 1], [16, 16, 1], arguments);
-    race(&mut gpu, "matmul", matmul, include_str!("matmul.wgsl"));
+    race_ptx(&mut gpu, "matmul", matmul, include_str!("matmul.wgsl"));
 
     let arguments = vec![word(1 << 20), word(3f32.to_bits()), numbers(1 << 20), numbers(1 << 20)];
     let saxpy =
         ptx_kernel(include_str!("../../../static/examples/ptx/saxpy.ptx"), [4096, 1, 1], [256, 1, 1], arguments);
-    race(&mut gpu, "saxpy", saxpy, include_str!("saxpy.wgsl"));
+    race_ptx(&mut gpu, "saxpy", saxpy, include_str!("saxpy.wgsl"));
 
     let arguments = vec![numbers(512 * 512), word(512), word(512), word(256)];
     let source = include_str!("../../../static/examples/ptx/mandelbrot.ptx");
-    race(
+    race_ptx(
         &mut gpu,
         "mandelbrot",
         ptx_kernel(source, [32, 32, 1], [16, 16, 1], arguments),
         include_str!("mandelbrot.wgsl"),
     );
+
+    let arguments = vec![numbers(1 << 16), word(0.5f32.to_bits()), word(1f32.to_bits()), word(500)];
+    let chain = ptx_kernel(include_str!("fma_chain.ptx"), [256, 1, 1], [256, 1, 1], arguments);
+    race_ptx(&mut gpu, "fma chain", chain, include_str!("fma_chain.wgsl"));
+
+    race(&mut gpu, "TGSI reduction", tgsi_kernel("bench/tgsi/compute-reduce"), include_str!("reduce.wgsl"));
+}
+
+fn race_ptx(gpu: &mut Gpu, name: &str, ours: (Kernel, Launch), direct: &str) {
+    let bindings = include_str!("ptx_bindings.wgsl")
+        .replace("$BUFFERS", &ours.1.buffers.len().to_string())
+        .replace("$FIRST_ARGUMENT", &Program::buffer_index(0).to_string());
+    race(gpu, name, ours, &(bindings + direct));
+}
+
+fn tgsi_kernel(stem: &str) -> (Kernel, Launch) {
+    let shader = tgsi::parse(&shared_text(&format!("{stem}.tgsi")), tgsi::Dialect::Mesa).value;
+    let program = tgsi::run::Program::new(&shader).expect("a shader that runs");
+    let json = shared_text(&format!("{stem}.job.json"));
+    let job = tgsi::run::Job::read(&program, &Job::parse(&json).expect("JSON").root()).expect("a job");
+    let task = tgsi::run::Task::new(&program, job).expect("a job that fits");
+    (task.kernel().clone(), task.launch())
 }
 
 fn ptx_kernel(text: &str, grid: [u32; 3], block: [u32; 3], arguments: Vec<Argument>) -> (Kernel, Launch) {
@@ -60,9 +84,6 @@ fn race(gpu: &mut Gpu, name: &str, (kernel, launch): (Kernel, Launch), direct: &
         return;
     }
     let exact = block_on(gpu.floats()).expect("a working device");
-    let bindings = include_str!("bindings.wgsl")
-        .replace("$BUFFERS", &launch.buffers.len().to_string())
-        .replace("$FIRST_ARGUMENT", &Program::buffer_index(0).to_string());
     let gpu = RefCell::new(gpu);
     let run = |shader: &Wgsl| {
         let outcome = block_on(gpu.borrow_mut().run_shader(shader, &launch, &mut |_, _| ControlFlow::Continue(())));
@@ -80,7 +101,7 @@ fn race(gpu: &mut Gpu, name: &str, (kernel, launch): (Kernel, Launch), direct: &
             }),
             ..ours
         };
-        let theirs = Wgsl { text: format!("{bindings}{direct}"), ..ours.clone() };
+        let theirs = Wgsl { text: direct.into(), ..ours.clone() };
         // The driver may reorder the direct shader's arithmetic, which moves a few of Mandelbrot's pixels.
         let [a, b] =
             [&ours, &theirs].map(|shader| run(shader).buffers.iter().flat_map(Buffer::words).collect::<Vec<_>>());

@@ -1,3 +1,8 @@
+struct Launch { grid: vec4u, origin: vec4u }
+
+@group(0) @binding(0) var<uniform> launch: Launch;
+@group(0) @binding(2) var<storage, read_write> memory: array<u32>;
+
 var<workgroup> sums: array<u32, 64>;
 
 @compute @workgroup_size(64)

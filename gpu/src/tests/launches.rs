@@ -2,7 +2,10 @@
 
 use super::*;
 use crate::Arithmetic;
-use opscope_core::{kernel::*, source::Span};
+use opscope_core::{
+    kernel::*,
+    source::{Diagnostic, Span},
+};
 use std::ops::ControlFlow;
 
 const HERE: Span = Span::new(3, 9);
@@ -165,6 +168,46 @@ fn what_the_device_cannot_do_is_refused_by_name() {
         b.store(Width::B32, Address::new(Space::Shared, 0), 1);
     });
     assert!(large.starts_with("the GPU cannot run a launch with 262144 bytes of workgroup memory"), "{large}");
+}
+
+#[test]
+fn doubles_that_are_not_reached_do_no_harm() {
+    let Some(mut gpu) = gpu() else { return };
+    let in_second_group = kernel(BadAccess::Fault, |b| {
+        let group = b.builtin(Builtin::GroupId(0));
+        let is_second = b.eq(group, 1);
+        b.if_then(is_second, |b| {
+            let double = b.convert(Op::UToF, Type::B64, Rounding::Nearest, group);
+            b.store(Width::B64, Address::buffer(0, 0), double);
+        });
+        numbering(b);
+    });
+    assert_eq!(agree(&mut gpu, &in_second_group, &launch(1, 2, &[4])), None);
+    let refusal = Diagnostic::error(HERE, "the GPU cannot run doubles: WebGPU has no f64");
+    assert_eq!(run(&mut gpu, &in_second_group, &launch(2, 2, &[4])), Err(Error::Refused(refusal.into())));
+}
+
+#[test]
+fn a_hundred_exits_continues_or_waits_in_a_row_keep_their_conditions() {
+    let Some(mut gpu) = gpu() else { return };
+    let ways: [fn(&mut Builder, BlockId); 3] = [|b, _| b.exit(), |b, top| b.jump(top), |b, _| b.push(Inst::Barrier)];
+    for leave in ways {
+        let chain = kernel(BadAccess::Fault, |b| {
+            let (lane, output, key, top) = (global_index(b), own(b, 0, 4), b.reg(Type::B32), b.block());
+            b.set(key, lane);
+            b.fall_into(top);
+            for case in 0..100 {
+                let matches = b.eq(key, case);
+                b.if_then(matches, |b| {
+                    let other = b.add(key, 40 + case);
+                    b.set(key, other);
+                    leave(b, top);
+                });
+            }
+            b.store(Width::B32, output, key);
+        });
+        assert_eq!(agree(&mut gpu, &chain, &launch(1, 128, &[128])), None);
+    }
 }
 
 #[test]

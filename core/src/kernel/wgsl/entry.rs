@@ -70,7 +70,7 @@ impl Writer<'_> {
     fn kernel_function(&mut self, body: &[Statement]) {
         let variable =
             |register| format!("{}: {}", self.names.of(register), type_name(self.kernel.registers[register]));
-        let variables: Vec<String> = self.names.variables().map(variable).chain(["next: u32".into()]).collect();
+        let variables: Vec<String> = self.names.variables().map(variable).collect();
         self.code
             .push("// Written by opscope. A register holds bits: a float is a u32, and 64 bits are vec2(low, high).");
         self.code.push("// The last argument of each load and store numbers it, for the report of a fault.\n");
@@ -78,14 +78,15 @@ impl Writer<'_> {
             Schedule::InPlace(uniform) => {
                 self.code.push("fn kernel(group_id: vec3u) {");
                 variables.iter().for_each(|variable| self.code.push(&format!("var {variable};")));
+                self.code.push("var next: u32;");
                 if uniform.contains(&true) {
                     self.code.push("var group_fuel = launch.fuel;");
                 }
             }
             Schedule::Rounds => {
                 variables.iter().for_each(|variable| self.code.push(&format!("var<private> {variable};")));
-                self.code.push("\n// Runs from the block `next` until the invocation has to wait, or ends.");
-                self.code.push("fn kernel(group_id: vec3u) {");
+                self.code.push("\n// Runs from the block `resume` until the invocation has to wait, or ends.");
+                self.code.push("fn kernel(group_id: vec3u) {\nvar next = resume;");
             }
         }
         // Uniforms are read before any branch, where software drivers need not read them lane by lane.
@@ -161,7 +162,7 @@ impl Writer<'_> {
         if self.survey.has_warps {
             self.code.push("release_lane(idle_rounds > 0u);");
         }
-        let site = format!("{}u + next", Interface::site_of_node(0));
+        let site = format!("{}u + resume", Interface::site_of_node(0));
         self.code.push(&format!(
             "let announced = take_summary();\n\
              idle_rounds = select(idle_rounds + 1u, 0u, (announced & SOME_RAN) != 0u);\n\

@@ -63,7 +63,7 @@ pub(super) fn is_arithmetic(op: Op) -> bool {
     matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Fma | Op::Sqrt)
 }
 
-/// `op(args)`, of the type `result`. The survey has refused doubles.
+/// `op(args)`, of the type `result`. It does no arithmetic on doubles.
 pub(super) fn expression(op: Op, rounding: Rounding, args: &[Operand], result: Type, floats: Floats) -> String {
     // An operator on constants alone is evaluated by the compiler, which takes overflow for an error.
     if let [Operand::Constant(Type::B32, _), second @ Operand::Constant(Type::B32, bits)] = args {

@@ -1,6 +1,6 @@
 //! Stands in for fences, which WGSL lacks.
 
-use super::survey::{Memory, Survey};
+use super::survey::Survey;
 use crate::kernel::ir::*;
 
 /// Makes the lanes of a warp meet at each fence. That orders their accesses, and keeps code right that counts on a
@@ -23,12 +23,7 @@ pub(super) fn meet_at_fences(kernel: &mut Kernel) {
 
 /// Whether a fence can follow a write to a buffer, which is how one workgroup hands data to another.
 pub(super) fn publishes(kernel: &Kernel, survey: &Survey) -> bool {
-    let writes = |inst: &Inst| match *inst {
-        Inst::Store { address, .. } | Inst::Atomic { address, .. } => {
-            matches!(survey.memory(address.space), Memory::Buffer(_) | Memory::Generic(_))
-        }
-        _ => false,
-    };
+    let writes = |inst: &Inst| survey.writes_buffer(inst);
     let Some(first) = kernel.blocks.iter().position(|block| block.insts.iter().any(writes)) else { return false };
     // In a loop, the write also comes before the blocks above it.
     let outermost_loop = kernel.loop_ends().into_iter().position(|end| end >= Some(first)).filter(|&at| at <= first);

@@ -1,6 +1,6 @@
 //! The kernel's blocks as the writer sees them: whole, or cut at each place where invocations wait for each other.
 
-use super::structure::Edges;
+use super::{limits::MAX_EARLY_EXITS, structure::Edges};
 use crate::{kernel::ir::*, source::Span};
 use alloc::{vec, vec::Vec};
 
@@ -31,7 +31,7 @@ impl<'a> Graph<'a> {
     pub(super) fn whole(kernel: &'a Kernel) -> Self {
         let node = |block: &'a Block| Node { span: block.span, insts: &block.insts, end: End::Kernel(&block.end) };
         let edges = kernel.blocks.iter().map(|block| edges(&block.end, BlockId::index)).collect();
-        Self { nodes: kernel.blocks.iter().map(node).collect(), edges, entries: vec![0] }
+        Self { nodes: kernel.blocks.iter().map(node).collect(), edges, entries: vec![0] }.with_few_exits()
     }
 
     /// Nodes keep the order of their blocks, which is the order that a warp's lanes run in.
@@ -62,7 +62,17 @@ impl<'a> Graph<'a> {
         }
         graph.entries.sort_unstable();
         graph.entries.dedup();
-        graph
+        graph.with_few_exits()
+    }
+
+    fn with_few_exits(mut self) -> Self {
+        let exits: Vec<&mut Edges> = self.edges.iter_mut().filter(|edges| matches!(edges, Edges::None)).collect();
+        if exits.len() > MAX_EARLY_EXITS {
+            exits.into_iter().for_each(|exit| *exit = Edges::One(self.nodes.len()));
+            self.nodes.push(Node { span: Span::default(), insts: &[], end: End::Kernel(&Terminator::Exit) });
+            self.edges.push(Edges::None);
+        }
+        self
     }
 
     fn push_wait(&mut self, span: Span, insts: &'a [Inst], reason: Option<&'a Inst>, resume: usize) {

@@ -17,7 +17,7 @@ use crate::{
 };
 use alloc::{string::String, vec::Vec};
 
-/// Reasons for doubt, of which the greatest is reported. A loop that the device cut short is this one plus its site.
+/// Reasons for doubt, of which the greatest is reported. Trouble at a site is this one plus its number.
 pub(super) const OUT_OF_FUEL: u32 = 1;
 pub(super) const CONSTANT_WRITTEN: u32 = u32::MAX;
 pub(super) const OUT_OF_FLOAT_RANGE: u32 = u32::MAX - 1;
@@ -70,6 +70,7 @@ pub(super) enum SiteKind {
         align: u32,
     },
     Trap(String),
+    Impossible(&'static str),
 }
 
 /// What a dispatch's report says.
@@ -93,7 +94,7 @@ impl Interface {
         Self {
             workgroup_bytes: 0,
             one_group_at_a_time: fences::publishes(kernel, survey),
- may_poll: survey.has_fence || survey.has_atomics,
+            may_poll: survey.has_fence || survey.has_atomics,
             shared_bytes: kernel.shared_bytes.saturating_add(target.shared_bytes),
             local_bytes: kernel.local_bytes,
             buffer_count: target.buffers,
@@ -158,9 +159,12 @@ impl Interface {
         let [number, segment, offset] =
             [0, 4, 8].map(|first| u32::from_le_bytes([0, 1, 2, 3].map(|byte| record[first + byte] as u8)));
         let site = |number: u32| self.sites.get((number as usize).wrapping_sub(1));
-        let cut_short = |number| {
-            let what = "this loop to its end: it is endless, or longer than the device's driver allows";
-            Verdict::Refused(refusal(site(number).map(|site| site.0).unwrap_or_default(), what))
+        let refused_at = |number| {
+            let cut_short = "this loop to its end: it is endless, or longer than the device's driver allows";
+            Verdict::Refused(match site(number) {
+                Some(&(span, SiteKind::Impossible(what))) => refusal(span, what),
+                site => refusal(site.map(|site| site.0).unwrap_or_default(), cut_short),
+            })
         };
         match doubt {
             0 | OUT_OF_FUEL => {}
@@ -169,11 +173,11 @@ impl Interface {
                 let what = "this arithmetic exactly: it meets numbers at an end of f32's range, such as subnormals";
                 return Verdict::Refused(refusal(Span::default(), what));
             }
-            _ => return cut_short(doubt - OUT_OF_FUEL),
+            _ => return refused_at(doubt - OUT_OF_FUEL),
         }
         // The loop that writes the record can be cut short too.
         if record.iter().any(|word| word >> 8 != record[0] >> 8) {
-            return cut_short(0);
+            return refused_at(0);
         }
         let Some((span, kind)) = site(number) else { return Verdict::Fine };
         let invocation = !record[0] >> 8;
@@ -184,6 +188,7 @@ impl Interface {
             }
             SiteKind::Stuck if segment == 0 => (FaultKind::OutOfFuel, wording::OUT_OF_FUEL.into()),
             SiteKind::Stuck => (FaultKind::Deadlock, wording::DEADLOCK.into()),
+            SiteKind::Impossible(_) => return refused_at(number),
             SiteKind::Trap(ref message) => (FaultKind::Trap, message.clone()),
             SiteKind::Access { purpose, width, align } => {
                 let memory = match segment {

@@ -9,6 +9,10 @@ pub const MAX_LOOP_NESTING: usize = 16;
 /// Past this depth, blocks are guarded one after another instead of being nested.
 pub const MAX_NESTING: usize = 20;
 
+/// The most `return`s, and `continue`s in a loop; others skip what follows by way of `next`. Mesa's drivers nest the
+/// code after each one a level deeper, and lavapipe silently ignores conditions that are more than 80 deep.
+pub const MAX_EARLY_EXITS: usize = 4;
+
 /// The most buffers. Their table and the fixed words must fit in the 16 KiB that every device has for uniforms.
 pub const MAX_BUFFERS: u32 = 700;
 

@@ -98,7 +98,8 @@ pub struct Wgsl {
 /// Writes a kernel as WGSL. Given the `source` that its spans point into, each instruction of that is a comment.
 ///
 /// # Errors
-/// Names the first thing that WebGPU cannot do, such as arithmetic on doubles.
+/// Names what WebGPU cannot do, such as arithmetic on doubles. If a launch may well not reach it, the shader is
+/// written all the same, and a launch that does reach it gets [`Verdict::Refused`].
 pub fn write(kernel: &Kernel, target: &Target, source: Option<&str>) -> Result<Wgsl, Diagnostic> {
     let mut kernel = kernel.optimized();
     fences::meet_at_fences(&mut kernel);

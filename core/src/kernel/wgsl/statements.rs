@@ -9,7 +9,7 @@ use super::{
     memory,
     names::{Names, type_name},
     structure::Statement,
-    survey::{Memory, Survey, work},
+    survey::{Memory, Survey, impossible, work},
 };
 use crate::{
     kernel::{ir::*, wording::Purpose},
@@ -156,7 +156,7 @@ impl Writer<'_> {
 
     fn node(&mut self, index: usize) {
         let node = &self.graph.nodes[index];
-        self.code.span = Some(node.span);
+        self.code.span = Some(node.span).filter(|span| !span.is_empty());
         node.insts.iter().for_each(|inst| self.instruction(inst));
         match node.end {
             End::Kernel(Terminator::Switch { value, cases, .. }) => self.switch(index, *value, cases),
@@ -174,7 +174,7 @@ impl Writer<'_> {
                     Some(_) => "state = AT_BARRIER".into(),
                     None => format!("wait_for_lanes({index}u, 0u)"),
                 };
-                self.code.push(&format!("{wait};\nnext = {resume}u;"));
+                self.code.push(&format!("{wait};\nresume = {resume}u;"));
             }
         }
     }
@@ -195,6 +195,11 @@ impl Writer<'_> {
     }
 
     fn instruction(&mut self, inst: &Inst) {
+        if let Some(what) = impossible(inst) {
+            let site = self.site(SiteKind::Impossible(what));
+            self.code.push(&format!("refuse({site}u);"));
+            return inst.dst().into_iter().for_each(|dst| self.assign(dst, &self.value(Value::constant(dst.ty(), 0))));
+        }
         match *inst {
             Inst::Source(span) => self.comment(span),
             Inst::Compute { dst, op, rounding, args } => {
@@ -220,7 +225,7 @@ impl Writer<'_> {
             }
             Inst::Barrier => self.code.push(self.barrier()),
             Inst::Warp { dst, op, value, lane, members } => self.warp(dst, op, value, lane, members),
-            // A fence has a stand-in, and the survey has refused printing.
+            // A fence has a stand-in, and printing is impossible.
             Inst::Fence | Inst::Print { .. } => {}
         }
     }

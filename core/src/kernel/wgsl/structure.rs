@@ -6,7 +6,7 @@
 
 use super::{
     components::components,
-    limits::{MAX_LOOP_NESTING, MAX_NESTING},
+    limits::{MAX_EARLY_EXITS, MAX_LOOP_NESTING, MAX_NESTING},
 };
 use alloc::{
     collections::{BTreeMap, BTreeSet},
@@ -60,7 +60,7 @@ pub(super) struct TooDeep(pub usize);
 /// Structures the graph that control enters at one of `entries`; with several, `next` says which.
 /// Every block must be reachable.
 pub(super) fn structure(graph: &[Edges], entries: &[usize]) -> Result<Vec<Statement>, TooDeep> {
-    let mut structurer = Structurer { graph, tested: vec![false; graph.len()] };
+    let mut structurer = Structurer { graph, tested: vec![false; graph.len() + 1] };
     let blocks: Vec<usize> = (0..graph.len()).collect();
     let mut region = Region::new(graph, &blocks, entries, 0);
     let mut body = Vec::new();
@@ -93,6 +93,7 @@ struct Region {
     /// Where the `break`s placed so far lead.
     exits: Pending,
     loops_around: usize,
+    continues_left: usize,
 }
 
 impl Region {
@@ -117,7 +118,11 @@ impl Region {
             let crossing = targets.iter().map(|&to| unit_of[&blocks[to]]).filter(|&to| to != unit_of[from]);
             crossing.for_each(|to| units[to].edges_in += 1);
         }
-        Self { units, unit_of, headers, exits: Pending::new(), loops_around }
+        // A block past the last stands for the end of the loop's body. It is never ready.
+        unit_of.insert(graph.len(), units.len());
+        units.push(Unit { blocks: Vec::new(), is_loop: false, edges_in: usize::MAX });
+        let continues_left = MAX_EARLY_EXITS.saturating_sub(loops_around / 2);
+        Self { units, unit_of, headers, exits: Pending::new(), loops_around, continues_left }
     }
 
     /// Whether these are all of a unit's edges.
@@ -259,9 +264,17 @@ impl Structurer<'_> {
 
     /// With `next` set to one of `targets`, leaves the loop body for those that need it, and returns the others.
     fn arrive(&mut self, region: &mut Region, targets: Pending, out: &mut Vec<Statement>) -> Pending {
-        let (leaving, staying): (Pending, Pending) = targets.into_iter().partition(|&(to, _)| region.is_left_for(to));
-        let (continuing, breaking): (Pending, Pending) =
+        let (leaving, mut staying): (Pending, Pending) =
+            targets.into_iter().partition(|&(to, _)| region.is_left_for(to));
+        let (mut continuing, breaking): (Pending, Pending) =
             leaving.into_iter().partition(|(to, _)| region.headers.contains(to));
+        if !continuing.is_empty() {
+            if region.continues_left == 0 {
+                core::mem::take(&mut continuing).into_keys().for_each(|header| self.tested[header] = true);
+                staying.insert(self.graph.len(), 1);
+            }
+            region.continues_left = region.continues_left.saturating_sub(1);
+        }
         let mut remaining = staying.len() + continuing.len() + breaking.len();
         for (taken, statement) in [(&breaking, Statement::Break), (&continuing, Statement::Continue)] {
             if taken.is_empty() {
@@ -394,7 +407,7 @@ mod tests {
     fn random_graphs_take_the_same_paths_once_structured() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..1500 {
-            let size = random.usize(1..12);
+            let size = random.usize(1..16);
             let mut any = || random.usize(..size);
             let graph: Vec<Edges> = (0..size)
                 .map(|block| match (any() + block) % 7 {

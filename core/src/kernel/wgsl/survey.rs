@@ -5,7 +5,7 @@ use crate::{
     kernel::{ir::*, limits::MAX_GROUP_SIZE},
     source::{Diagnostic, Span},
 };
-use alloc::{format, vec::Vec};
+use alloc::{collections::BTreeSet, format, vec, vec::Vec};
 
 /// Where an access goes, as far as is known before the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,18 +56,16 @@ impl Survey {
         let mut survey = Self { faults: kernel.bad_access == BadAccess::Fault, ..Self::default() };
         let (mut read, mut written) = (0, 0);
         for block in &kernel.blocks {
-            let mut span = block.span;
-            for inst in &block.insts {
-                if let Some(what) = impossible(inst) {
-                    return Err(refusal(span, what));
-                }
+            for inst in block.insts.iter().filter(|inst| impossible(inst).is_none()) {
                 match *inst {
-                    Inst::Source(next) => span = next,
                     Inst::Load { address, .. } => read |= survey.note_access(address.space, false, false),
                     Inst::Store { address, width, .. } => {
                         written |= survey.note_access(address.space, true, width.bytes() < 4);
                     }
-                    Inst::Atomic { address, .. } => { survey.has_atomics = true; written |= survey.note_access(address.space, true, true); }
+                    Inst::Atomic { address, .. } => {
+                        survey.has_atomics = true;
+                        written |= survey.note_access(address.space, true, true);
+                    }
                     Inst::Barrier => survey.has_barrier = true,
                     Inst::Fence => survey.has_fence = true,
                     Inst::Warp { op, .. } => {
@@ -80,6 +78,9 @@ impl Survey {
         }
         survey.atomic_buffers |= survey.has_fence;
         survey.atomic_shared |= survey.has_fence;
+        if let Some((span, what)) = survey.unavoidable(kernel) {
+            return Err(refusal(span, what));
+        }
         if target.presume_constants {
             survey.constant_buffers = read & !written & ((1 << target.buffers.min(CONSTANT_CANDIDATES)) - 1);
         }
@@ -89,6 +90,33 @@ impl Survey {
         survey.fixed_words.dedup();
         survey.fixed_words.truncate(MAX_FIXED_WORDS);
         Ok(survey)
+    }
+
+    /// The first impossible instruction, if nothing can be written to a buffer without one. Otherwise they are
+    /// refused only when a launch reaches them, as it seldom does the slow path of `sinf` or a failed `assert`.
+    fn unavoidable(&self, kernel: &Kernel) -> Option<(Span, &'static str)> {
+        let (mut first, mut seen, mut pending) = (None, vec![false; kernel.blocks.len()], BTreeSet::from([0]));
+        'blocks: while let Some(index) = pending.pop_first() {
+            seen[index] = true;
+            let mut span = kernel.blocks[index].span;
+            for inst in &kernel.blocks[index].insts {
+                if let Inst::Source(next) = *inst {
+                    span = next;
+                } else if let Some(what) = impossible(inst) {
+                    first = first.or(Some((span, what)));
+                    continue 'blocks;
+                } else if self.writes_buffer(inst) {
+                    return None;
+                }
+            }
+            pending.extend(kernel.blocks[index].end.successors().map(BlockId::index).filter(|&next| !seen[next]));
+        }
+        first
+    }
+
+    pub(super) fn writes_buffer(&self, inst: &Inst) -> bool {
+        let (Inst::Store { address, .. } | Inst::Atomic { address, .. }) = *inst else { return false };
+        matches!(self.memory(address.space), Memory::Buffer(_) | Memory::Generic(_))
     }
 
     /// The buffer and offset of each word that an instruction loads from a fixed, aligned place in a constant buffer.
@@ -159,7 +187,8 @@ pub(super) fn operation(inst: &Inst) -> Option<Op> {
     }
 }
 
-fn impossible(inst: &Inst) -> Option<&'static str> {
+/// What an instruction needs that WebGPU lacks.
+pub(super) fn impossible(inst: &Inst) -> Option<&'static str> {
     use Op::*;
     match *inst {
         Inst::Print { .. } => Some("printf"),

@@ -53,6 +53,12 @@ fn check_fuel(left: i32, site: u32) {
   doubt_if(left < 0, OUT_OF_FUEL);
 }
 
+// The invocation has come to something that WebGPU cannot do, so the launch is given up.
+fn refuse(site: u32) {
+  doubt_if(doubt <= OUT_OF_FUEL, OUT_OF_FUEL + site);
+  fuel = -1;
+}
+
 // Some drivers count an invocation's iterations, and past a limit leave every loop after one pass.
 fn check_loops_still_repeat(site: u32) {
   var passes = 0u;

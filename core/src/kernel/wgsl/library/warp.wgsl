@@ -41,6 +41,9 @@ fn match_value(lanes: u32) -> u32 {
   return matching;
 }
 
+// The block that this invocation goes on at once it has waited.
+var<private> resume: u32;
+
 const RUNNING = 0u;
 
 const EXITED = 1u;

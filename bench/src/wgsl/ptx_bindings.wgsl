@@ -1,4 +1,4 @@
-// What the directly written shaders get from the host, which binds the same buffers as for a generated one.
+// What a shader that stands for a PTX kernel gets from the host, which binds the same buffers as for a generated one.
 
 struct Launch { grid: vec4u, origin: vec4u, buffers: array<vec4u, $BUFFERS + 1>, parameters: array<vec4u, 2> }
 
