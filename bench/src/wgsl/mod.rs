@@ -80,9 +80,6 @@ fn ptx_kernel(text: &str, grid: [u32; 3], block: [u32; 3], arguments: Vec<Argume
 }
 
 fn race(gpu: &mut Gpu, name: &str, (kernel, launch): (Kernel, Launch), direct: &str) {
-    if !name.contains(&std::env::var("ONLY").unwrap_or_default()) {
-        return;
-    }
     let exact = block_on(gpu.floats()).expect("a working device");
     let gpu = RefCell::new(gpu);
     let run = |shader: &Wgsl| {
@@ -92,15 +89,6 @@ fn race(gpu: &mut Gpu, name: &str, (kernel, launch): (Kernel, Launch), direct: &
     let kinds = [("exact", exact), ("device's floats", Floats::TRUSTED)];
     for (kind, floats) in kinds.into_iter().take(1 + usize::from(Floats::matter_to(&kernel))) {
         let ours = wgsl::write(&kernel, &Target { floats, ..Target::of(&launch) }, None).expect("WGSL");
-        if let Ok(d) = std::env::var("DUMP") {
-            std::fs::write(format!("{d}/{name}{}.wgsl", &kind[..1]), &ours.text).unwrap();
-        }
-        let ours = Wgsl {
-            text: std::env::var("FROM").map_or(ours.text.clone(), |d| {
-                std::fs::read_to_string(format!("{d}/{name}{}.wgsl", &kind[..1])).unwrap()
-            }),
-            ..ours
-        };
         let theirs = Wgsl { text: direct.into(), ..ours.clone() };
         // The driver may reorder the direct shader's arithmetic, which moves a few of Mandelbrot's pixels.
         let [a, b] =

@@ -76,11 +76,13 @@ impl Writer<'_> {
         self.code.push("// The last argument of each load and store numbers it, for the report of a fault.\n");
         match self.schedule {
             Schedule::InPlace(uniform) => {
-                self.code.push("fn kernel(group_id: vec3u) {");
+                let has_group_fuel = uniform.contains(&true);
+                let parameter = if has_group_fuel { ", first_fuel: i32" } else { "" };
+                self.code.push(&format!("fn kernel(group_id: vec3u{parameter}) {{"));
                 variables.iter().for_each(|variable| self.code.push(&format!("var {variable};")));
                 self.code.push("var next: u32;");
-                if uniform.contains(&true) {
-                    self.code.push("var group_fuel = launch.fuel;");
+                if has_group_fuel {
+                    self.code.push("var group_fuel = first_fuel;");
                 }
             }
             Schedule::Rounds => {
@@ -92,9 +94,6 @@ impl Writer<'_> {
         // Uniforms are read before any branch, where software drivers need not read them lane by lane.
         for (slot, &word) in self.survey.fixed_words.iter().enumerate() {
             self.code.push(&format!("let {} = launch.words[{}][{}];", fixed_name(word), slot / 4, slot % 4));
-        }
-        if matches!(self.schedule, Schedule::InPlace(_)) && self.kernel_has_loops() {
-            self.stop_if_halted();
         }
         self.statements(body);
         self.code.span = None;
@@ -109,21 +108,25 @@ impl Writer<'_> {
              local_index = index;\n\
              invocation = ((group.z * groups.y + group.y) * groups.x + group.x) * GROUP_SIZE + index + launch.zero;",
         );
+        let in_rounds = matches!(self.schedule, Schedule::Rounds);
+        let needs_fuel = in_rounds || self.kernel_has_loops();
+        if needs_fuel {
+            // Otherwise an endless loop would use up its fuel once for every workgroup.
+            let halted = if self.survey.synchronizes() { "group_is_halted()" } else { "is_halted()" };
+            self.code.push(&format!("let too_late = {halted};"));
+            self.code.push("let first_fuel = select(launch.fuel, -1, too_late);\nfuel = first_fuel;");
+        }
         match self.schedule {
+            Schedule::InPlace(uniform) if uniform.contains(&true) => {
+                self.code.push("kernel(launch.origin + group, first_fuel);");
+            }
             Schedule::InPlace(_) => self.code.push("kernel(launch.origin + group);"),
             Schedule::Rounds => self.rounds(),
         }
-        // The library has loops too.
-        if self.library_has_loops() || matches!(self.schedule, Schedule::Rounds) {
+        if in_rounds || self.library_has_loops() {
             self.code.push(&format!("check_loops_still_repeat({}u);", Interface::site_of_node(0)));
         }
-        self.code.push("report_trouble();\n}");
-    }
-
-    /// Without this, an endless loop would use up its fuel once for every workgroup.
-    fn stop_if_halted(&mut self) {
-        let halted = if self.survey.synchronizes() { "group_is_halted()" } else { "is_halted()" };
-        self.code.push(&format!("fuel = launch.fuel;\nif {halted} {{ return; }}"));
+        self.code.push(if needs_fuel { "if !too_late { report_trouble(); }\n}" } else { "report_trouble();\n}" });
     }
 
     fn kernel_has_loops(&self) -> bool {
@@ -140,9 +143,8 @@ impl Writer<'_> {
 
     /// Lets each invocation run to its next wait, has all of them meet, and releases those that can go on.
     fn rounds(&mut self) {
-        self.stop_if_halted();
         self.code.push(
-            "var group_fuel = launch.fuel;\n\
+            "var group_fuel = first_fuel;\n\
              var idle_rounds = 0u;\n\
              loop {\n\
              let runs = state == RUNNING;\n\
