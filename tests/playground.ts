@@ -57,7 +57,7 @@ export const test = base.extend<{ playground: Playground; expectsErrors: boolean
     page.on("pageerror", (error) => faults.push(String(error)));
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("request", (request) => {
-      if (request.url().startsWith("http") && !request.url().startsWith(baseURL ?? "")) faults.push(request.url());
+      if (new URL(request.url()).origin !== new URL(baseURL ?? "").origin) faults.push(request.url());
     });
     await use(new Playground(page));
     if (!expectsErrors) expect(faults).toEqual([]);

@@ -186,10 +186,18 @@ function extensions(host: Host): Extension {
       mousemove: (event, view) => host.notify({ PointerAt: characterAt(view, event) }),
       mouseleave: () => host.notify({ PointerAt: null }),
       mousedown: (event, view) => (event.ctrlKey || event.metaKey) && define(characterAt(view, event)),
+      beforeinput: insertInBulk,
       // The page opens dropped files itself.
       drop: (event) => event.dataTransfer?.types.includes("Files"),
     }),
   ];
+}
+
+/** Left to the browser, these are slow for many lines, and Chromium adds inline styles that the policy refuses. */
+function insertInBulk({ inputType, data }: InputEvent, view: EditorView): boolean {
+  if (inputType !== "insertText" || !data || (view.state.selection.main.empty && !data.includes("\n"))) return false;
+  view.dispatch(view.state.replaceSelection(data), { scrollIntoView: true, userEvent: "input.type" });
+  return true;
 }
 
 function report(host: Host, update: ViewUpdate): void {

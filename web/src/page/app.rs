@@ -1,59 +1,47 @@
-//! The playground: which text is open, where it came from, and keeping it safe.
+//! The playground: which text is open, and where it came from.
 
 use crate::{
-    drafts::{self, Draft, NoStorage, Writer},
+    drafts::{self, Draft, NoStorage},
     examples,
     header::{Choice, Header},
+    keeper::{Keeper, Origin},
     sharing,
 };
 use futures_util::future::OptionFuture;
-use gloo::{
-    events::{EventListener, EventListenerOptions},
-    timers::callback::Timeout,
-    utils::{document, window},
-};
+use gloo::events::EventListener;
 use opscope_core::{analysis::Tone, languages::LanguageId, share::Link};
-use opscope_web::links;
-use opscope_web::ui::{
-    browser,
-    notice::Notice,
-    workbench::{Live, Workbench, WorkbenchEvent},
+use opscope_web::{
+    links,
+    ui::{
+        browser,
+        notice::Notice,
+        workbench::{Live, Workbench, WorkbenchEvent},
+    },
 };
 use std::rc::Rc;
 use yew::prelude::*;
 
-/// Keystrokes that follow a save within this time share the next one.
-const SAVE_INTERVAL_MS: u32 = 400;
+const NO_STORAGE: &str = "Your text cannot be saved: the browser's storage is full or forbidden. Share it to keep it.";
 
 pub struct App {
     opened: Option<(Rc<Link>, Origin)>,
     live: Option<Live>,
-    writer: Writer,
-    edited: bool,
-    unsaved: bool,
-    save_timer: Option<Timeout>,
-    /// While storage fails, this asks before the tab is closed.
-    close_guard: Option<EventListener>,
+    keeper: Rc<Keeper>,
+    /// The fragment that was last opened or shared. Any other in the address has yet to be read.
+    fragment: Option<String>,
     notice: Option<Notice>,
-    _listeners: [EventListener; 3],
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
-    /// A link or a draft, which can be opened again as it is.
-    Kept,
-    Example,
-    /// A file, or text moved to another language.
-    Own,
+    _address_listener: EventListener,
 }
 
 pub enum Message {
     ReadAddress,
-    Open(Link, Origin, Option<Notice>),
+    /// Opens what the address holds.
+    Show(Link, Option<Notice>),
+    /// Opens something else.
+    Open(Link, Origin),
     Chose(Choice),
+    Shared(Notice),
     Workbench(WorkbenchEvent),
-    Save,
-    Saved(Result<(), NoStorage>),
     Notify(Option<Notice>),
 }
 
@@ -62,66 +50,54 @@ impl Component for App {
     type Properties = ();
 
     fn create(context: &Context<Self>) -> Self {
-        let listen = |target: &web_sys::EventTarget, kind, message: fn() -> Message| {
-            let scope = context.link().clone();
-            EventListener::new(target, kind, move |_| scope.send_message(message()))
-        };
-        context.link().send_message(Message::ReadAddress);
-        Self {
-            opened: None,
-            live: None,
-            writer: Writer::new(),
-            edited: false,
-            unsaved: false,
-            save_timer: None,
-            close_guard: None,
-            notice: None,
-            _listeners: [
-                listen(&window(), "hashchange", || Message::ReadAddress),
-                listen(&window(), "beforeunload", || Message::Save),
-                listen(&document(), "visibilitychange", || Message::Save),
-            ],
-        }
+        let scope = context.link().clone();
+        scope.send_message(Message::ReadAddress);
+        let keeper = Keeper::new(scope.callback(|()| Message::Notify(Some(Notice::new(Tone::Warning, NO_STORAGE)))));
+        let read_address = move |_: &Event| scope.send_message(Message::ReadAddress);
+        let listener = EventListener::new(&gloo::utils::window(), "hashchange", read_address);
+        Self { opened: None, live: None, keeper, fragment: None, notice: None, _address_listener: listener }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let scope = context.link();
         match message {
             Message::ReadAddress => {
-                self.save(context);
-                let on_choice = scope.callback(Message::Chose);
-                scope.send_future_batch(open_address(self.opened.is_some(), on_choice));
+                self.keeper.save();
+                self.fragment = browser::fragment();
+                let on_choice = context.link().callback(Message::Chose);
+                context.link().send_future_batch(open_address(self.fragment.clone(), self.opened.is_some(), on_choice));
+                return false;
             }
-            Message::Open(link, origin, notice) => {
-                self.save(context);
-                if self.edited {
-                    self.writer = Writer::new();
+            Message::Show(link, notice) => self.open(link, Origin::Kept, notice),
+            Message::Open(link, origin) => {
+                self.leave_link();
+                self.open(link, origin, None);
+            }
+            Message::Chose(choice) => {
+                self.keeper.save();
+                let notify = context.link().callback(|notice| Message::Notify(Some(notice)));
+                if let Some(live) = self.live.clone() {
+                    context.link().send_future_batch(choose(choice, live, notify));
                 }
-                (self.opened, self.edited, self.live) = (Some((Rc::new(link), origin)), false, None);
-                self.notice = notice;
-                return true;
+                return false;
             }
-            Message::Chose(choice) => self.choose(context, choice),
-            Message::Workbench(WorkbenchEvent::Loaded(live)) => match self.opened {
-                Some((_, Origin::Kept)) | None => self.live = Some(live),
-                Some((_, origin)) => self.changed(context, live, origin == Origin::Own),
-            },
-            Message::Workbench(WorkbenchEvent::Changed(live)) => self.changed(context, live, true),
+            Message::Shared(notice) => (self.fragment, self.notice) = (browser::fragment(), Some(notice)),
             Message::Workbench(WorkbenchEvent::Open(link)) => {
-                scope.send_message(Message::Open(link, Origin::Own, None))
+                return Component::update(self, context, Message::Open(link, Origin::Own));
             }
-            Message::Save => {
-                self.save_timer = None;
-                self.save(context);
+            Message::Workbench(WorkbenchEvent::Loaded(live)) => {
+                self.live = Some(live.clone());
+                self.keeper.open(live, self.opened.as_ref().map_or(Origin::Own, |&(_, origin)| origin));
+                return false;
             }
-            Message::Saved(Ok(())) => self.close_guard = None,
-            Message::Saved(Err(NoStorage)) => self.warn_of_storage(context),
-            Message::Notify(notice) => {
-                self.notice = notice;
-                return true;
+            Message::Workbench(WorkbenchEvent::Changed(live)) => {
+                self.live = Some(live.clone());
+                self.keeper.changed(live);
+                // A link that was just shared is no longer that of the text.
+                return self.leave_link() && self.notice.take_if(|notice| notice.tone == Tone::Marked).is_some();
             }
+            Message::Notify(notice) => self.notice = notice,
         }
-        false
+        true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
@@ -139,87 +115,58 @@ impl Component for App {
 }
 
 impl App {
-    fn changed(&mut self, context: &Context<Self>, live: Live, edited: bool) {
-        leave_link();
-        (self.live, self.edited, self.unsaved) = (Some(live), edited, true);
-        if self.save_timer.is_none() {
-            self.save(context);
+    fn open(&mut self, link: Link, origin: Origin, notice: Option<Notice>) {
+        self.keeper.close();
+        (self.opened, self.live, self.notice) = (Some((Rc::new(link), origin)), None, notice);
+    }
+
+    /// A link stays in the address only while it is what the page shows, or a reload would bring it back.
+    fn leave_link(&mut self) -> bool {
+        let is_shown = self.fragment.take().is_some_and(|fragment| Some(fragment) == browser::fragment());
+        if is_shown {
+            browser::show_address(&browser::site());
         }
-    }
-
-    fn save(&mut self, context: &Context<Self>) {
-        let Some(live) = self.live.as_ref().filter(|_| self.unsaved) else { return };
-        let saving = self.writer.save(live, self.edited);
-        let scope = context.link().clone();
-        scope.send_future(async { Message::Saved(saving.await) });
-        self.save_timer = Some(Timeout::new(SAVE_INTERVAL_MS, move || scope.send_message(Message::Save)));
-        self.unsaved = false;
-    }
-
-    fn warn_of_storage(&mut self, context: &Context<Self>) {
-        self.writer.forget_saved();
-        if self.edited && self.close_guard.is_none() {
-            let cancellable = EventListenerOptions::enable_prevent_default();
-            let guard = EventListener::new_with_options(&window(), "beforeunload", cancellable, Event::prevent_default);
-            self.close_guard = Some(guard);
-            let text = "Your text cannot be saved: the browser's storage is full or forbidden. Share it to keep it.";
-            context.link().send_message(Message::Notify(Some(Notice::new(Tone::Warning, text))));
-        }
-    }
-
-    fn choose(&mut self, context: &Context<Self>, choice: Choice) {
-        let Some(live) = self.live.clone() else { return };
-        self.save(context);
-        let language = live.language;
-        let notify = context.link().callback(|notice| Message::Notify(Some(notice)));
-        let replace = |opening: Message| {
-            leave_link();
-            opening
-        };
-        context.link().send_future_batch(async move {
-            Some(match choice {
-                Choice::Language(wanted) if wanted == language => return None,
-                Choice::Language(wanted) => replace(resume(wanted).await),
-                Choice::Blank => Message::Open(Link { language, ..Link::default() }, Origin::Example, None),
-                Choice::Example(example) => match example.open(language).await {
-                    Some(link) => Message::Open(link, Origin::Example, None),
-                    None => Message::Notify(Some(Notice::error("The example could not be downloaded."))),
-                },
-                Choice::Draft(draft) => match draft.open().await {
-                    Ok(link) => replace(Message::Open(link, Origin::Kept, None)),
-                    Err(NoStorage) => Message::Notify(Some(Notice::error("That text is no longer in storage."))),
-                },
-                Choice::Share => Message::Notify(Some(sharing::share(live.to_link(), notify).await)),
-            })
-        });
+        is_shown
     }
 }
 
-/// A link stays in the address only while it is what the page shows, or a reload would bring it back.
-fn leave_link() {
-    if browser::fragment().is_some() {
-        browser::show_address(&browser::site());
-    }
+async fn choose(choice: Choice, live: Live, notify: Callback<Notice>) -> Option<Message> {
+    let language = live.language;
+    let failure = |text| Message::Notify(Some(Notice::error(text)));
+    Some(match choice {
+        Choice::Language(wanted) if wanted == language => return None,
+        Choice::Language(wanted) => resume(wanted).await,
+        Choice::Blank => Message::Open(Link { language, ..Link::default() }, Origin::Example),
+        Choice::Example(example) => match example.open(language).await {
+            Some(link) => Message::Open(link, Origin::Example),
+            None => failure("The example could not be downloaded."),
+        },
+        Choice::Draft(draft) => match draft.open().await {
+            Ok(link) => Message::Open(link, Origin::Kept),
+            Err(NoStorage) => failure("That text is no longer in storage."),
+        },
+        Choice::Share => Message::Shared(sharing::share(live.to_link(), notify).await),
+    })
 }
 
 /// Opens the link in the address. With none, or a damaged one, a first load opens the visitor's last text.
-async fn open_address(has_text: bool, on_choice: Callback<Choice>) -> Option<Message> {
+async fn open_address(fragment: Option<String>, has_text: bool, on_choice: Callback<Choice>) -> Option<Message> {
     let drafts = drafts::list().await.unwrap_or_default();
     let last = drafts::last_shown(&drafts).cloned();
-    let message = match OptionFuture::from(browser::fragment().map(links::open)).await {
+    let message = match OptionFuture::from(fragment.map(links::open)).await {
         Some(Ok(link)) => {
             let notice = last.filter(|draft| draft.edited).map(|draft| {
                 let back = on_choice.reform(move |_| Choice::Draft(draft.clone()));
                 Notice::new(Tone::Plain, "This text came from a link. Your own is kept under Recent.")
                     .with(html! { <button onclick={back}>{"Back to my text"}</button> })
             });
-            Some(Message::Open(link, Origin::Kept, notice))
+            Some(Message::Show(link, notice))
         }
         unopened => {
             let notice = unopened.and_then(Result::err).map(|error| sharing::unopened(&error));
             match has_text {
                 true => notice.map(|notice| Message::Notify(Some(notice))),
-                false => Some(Message::Open(restore(last, LanguageId::default()).await, Origin::Kept, notice)),
+                false => Some(Message::Show(restore(last, LanguageId::default()).await, notice)),
             }
         }
     };
@@ -232,7 +179,7 @@ async fn resume(language: LanguageId) -> Message {
     let drafts = drafts::list().await.unwrap_or_default();
     let newest = drafts.into_iter().find(|draft| draft.language == language && draft.edited);
     let origin = if newest.is_some() { Origin::Kept } else { Origin::Example };
-    Message::Open(restore(newest, language).await, origin, None)
+    Message::Open(restore(newest, language).await, origin)
 }
 
 async fn restore(draft: Option<Draft>, otherwise: LanguageId) -> Link {

@@ -4,12 +4,8 @@
 //! overwrite one. It remembers the draft that it shows in session storage, which survives a reload.
 //! Draft `ID` is three entries: `draft:ID` (its [`Draft`] as JSON), `text:ID` and `files:ID` (JSON).
 
-use js_sys::{Array, Date, Math, Promise};
-use opscope_core::{
-    analysis::{Files, Settings},
-    languages::LanguageId,
-    share::Link,
-};
+use js_sys::{Array, Date, JSON, JsString, Math, Object, Promise};
+use opscope_core::{analysis::Settings, languages::LanguageId, share::Link};
 use opscope_web::{json, ui::workbench::Live};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
@@ -21,6 +17,7 @@ const KEPT_EDITED: usize = 100;
 const KEPT_UNEDITED: usize = 10;
 
 const SHOWN_KEY: &str = "opscope.draft";
+const RESCUED_PREFIX: &str = "opscope.unsaved.";
 const PREVIEW_UNITS: u32 = 120;
 
 #[wasm_bindgen(raw_module = "./glue.js")]
@@ -52,44 +49,80 @@ pub struct Draft {
     pub edited: bool,
 }
 
-/// Writes one draft, over and over.
-pub struct Writer {
-    id: String,
-    saved_files: Option<Rc<Files>>,
+/// A workbench's state at one moment.
+pub struct Content {
+    live: Live,
+    text: JsString,
 }
 
-impl Writer {
-    pub fn new() -> Self {
-        Self { id: format!("{}-{}", Date::now() as u64, (Math::random() * 1e9) as u32), saved_files: None }
+/// What one write puts in storage.
+pub struct Entries {
+    id: String,
+    pairs: Array,
+}
+
+pub fn new_id() -> String {
+    format!("{}-{}", Date::now() as u64, (Math::random() * 1e9) as u32)
+}
+
+impl Content {
+    pub fn of(live: &Live) -> Self {
+        Self { live: live.clone(), text: live.editor.js_text() }
     }
 
-    /// Starts the write at once, since the page may be about to close.
-    pub fn save(&mut self, live: &Live, edited: bool) -> impl Future<Output = Result<(), NoStorage>> + use<> {
-        let (id, text) = (&self.id, live.editor.js_text());
-        let start = String::from(text.slice(0, PREVIEW_UNITS));
-        let draft = Draft {
-            id: id.clone(),
-            language: live.language,
-            settings: (*live.settings).clone(),
-            preview: start.split_whitespace().collect::<Vec<_>>().join(" "),
-            saved: Date::now(),
-            edited,
-        };
-        let entry = |kind, value: JsValue| Array::of2(&key(kind, id), &value);
-        let entries = Array::of2(&entry("draft", json::write(&draft).into()), &entry("text", text.into()));
-        if !self.saved_files.as_ref().is_some_and(|saved| Rc::ptr_eq(saved, &live.files)) {
-            entries.push(&entry("files", json::write(&live.files).into()));
-            self.saved_files = Some(live.files.clone());
+    fn has_files_of(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.live.files, &other.live.files)
+    }
+}
+
+impl PartialEq for Content {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text && self.live.settings == other.live.settings && self.has_files_of(other)
+    }
+}
+
+impl Entries {
+    /// Files can be large and seldom change, so they are left out if `stored` has them.
+    pub fn new(id: &str, content: &Content, edited: bool, stored: Option<&Content>) -> Self {
+        let Content { live, text } = content;
+        let (preview, settings) = (text.slice(0, PREVIEW_UNITS).into(), (*live.settings).clone());
+        let draft = Draft { id: id.into(), language: live.language, settings, preview, saved: Date::now(), edited };
+        let pair = |kind, value: &JsString| Array::of2(&key(kind, id), value);
+        let pairs = Array::of2(&pair("draft", &json::write(&draft)), &pair("text", text));
+        if !stored.is_some_and(|stored| stored.has_files_of(content)) {
+            pairs.push(&pair("files", &json::write(&live.files)));
         }
-        remember_shown(id);
-        let written = set_many(entries);
+        Self { id: id.into(), pairs }
+    }
+
+    /// Starts the write at once, and makes this the draft that a reload shows.
+    pub fn write(self) -> impl Future<Output = Result<(), NoStorage>> {
+        remember_shown(&self.id);
+        let written = set_many(self.pairs);
         async { finish(written).await.map(drop) }
     }
 
-    /// After a failed write, nothing can be assumed to be there.
-    pub fn forget_saved(&mut self) {
-        self.saved_files = None;
+    /// Puts the entries in local storage, for the next [`list`] to move. A closing page's writes to IndexedDB may be lost.
+    pub fn rescue(&self) -> bool {
+        let json = JSON::stringify(&self.pairs).map(String::from).unwrap_or_default();
+        local().is_some_and(|local| local.set_item(&format!("{RESCUED_PREFIX}{}", self.id), &json).is_ok())
     }
+}
+
+pub fn drop_rescued(id: &str) {
+    let _ = local().map(|local| local.remove_item(&format!("{RESCUED_PREFIX}{id}")));
+}
+
+async fn move_rescued() -> Option<()> {
+    let local = local()?;
+    for name in Object::keys(&local).iter().filter_map(|name| name.as_string()) {
+        if let Some(id) = name.strip_prefix(RESCUED_PREFIX) {
+            let pairs = JSON::parse(&local.get_item(&name).ok()??).ok()?;
+            finish(set_many(pairs.unchecked_into())).await.ok()?;
+            drop_rescued(id);
+        }
+    }
+    Some(())
 }
 
 impl Draft {
@@ -109,6 +142,7 @@ impl Draft {
 
 /// Every draft, newest first.
 pub async fn list() -> Result<Vec<Draft>, NoStorage> {
+    move_rescued().await;
     let all = Array::from(&finish(keys()).await?);
     let wanted = all.iter().filter(|key| key.as_string().is_some_and(|key| key.starts_with("draft:")));
     let found = Array::from(&finish(get_many(wanted.collect())).await?);
@@ -142,6 +176,10 @@ fn from_json<T: serde::de::DeserializeOwned>(value: JsValue) -> Option<T> {
 
 async fn finish(started: Result<Promise, JsValue>) -> Result<JsValue, NoStorage> {
     JsFuture::from(started.map_err(|_| NoStorage)?).await.map_err(|_| NoStorage)
+}
+
+fn local() -> Option<web_sys::Storage> {
+    gloo::utils::window().local_storage().ok()?
 }
 
 fn session() -> Option<web_sys::Storage> {

@@ -5,6 +5,7 @@ mod drafts;
 mod embed;
 mod examples;
 mod header;
+mod keeper;
 mod sharing;
 
 use opscope_web::ui::browser;

@@ -22,7 +22,9 @@ pub fn Menu(props: &Props) -> Html {
     use_effect_with(*open, move |&listening| {
         let close_if_outside = move |event: &Event| {
             let target = event.target().and_then(|target| target.dyn_into::<Node>().ok());
-            is_open.set(within.get().is_some_and(|menu| menu.contains(target.as_ref())));
+            if !within.get().is_some_and(|menu| menu.contains(target.as_ref())) {
+                is_open.set(false);
+            }
         };
         let listen = |kind| EventListener::new(&gloo::utils::document(), kind, close_if_outside.clone());
         let listeners = listening.then(|| ["pointerdown", "focusin"].map(listen));
