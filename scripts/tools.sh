@@ -62,11 +62,12 @@ need_debian() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
 }
 
-# Sets CHROMIUM, unless the browser is Playwright's own.
+# Sets CHROMIUM, unless the browser is Playwright's own, and FIREFOX if there is one.
 need_browser() {
   if [ -z "${CHROMIUM:-}" ] && ! has chromium && can_install_debian; then need_debian chromium; fi
   CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v google-chrome || true)}
   export CHROMIUM
+  export FIREFOX=${FIREFOX:-$(command -v firefox-esr || true)}
   if [ -z "$CHROMIUM" ]; then
     say "Installing Playwright's Chromium"
     npx playwright install chromium
