@@ -6,7 +6,7 @@ use super::{
     program::Access,
     registers::{Active, CHUNKS, RUNNING, Row, lanes},
 };
-use crate::kernel::{WARP_SIZE, Width, math::lanes::CHUNK};
+use crate::kernel::{SHARED_SEGMENT, WARP_SIZE, Width, math::lanes::CHUNK};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use fearless_simd::{prelude::*, u32x8};
 
@@ -95,15 +95,8 @@ impl<'a, S: Simd> Reach<'a, S> {
     /// There is none unless all the running lanes use the same memory.
     #[inline(always)]
     fn new(simd: S, world: World, access: &'a Access, file: &[Row], mask: u32) -> Option<(Region, Self)> {
-        let segment = access.known_segment.or_else(
-            #[inline(always)]
-            || {
-                let segments = &file[access.segment as usize];
-                let first = segments.0[mask.trailing_zeros() as usize % WARP_SIZE];
-                (mask & !segments.lanes_equal(simd, first) == 0).then_some(first)
-            },
-        );
-        let region = Region::new(segment.filter(|_| !access.by_lane)?, access.buffers_only);
+        let region =
+            Region::new(common_segment(simd, access, file, mask).filter(|_| !access.by_lane)?, access.buffers_only);
         let last = region.bytes(world).checked_sub(access.width.bytes())?;
         Some((region, Self { simd, access, mask, last, stride: 1 }))
     }
@@ -195,6 +188,45 @@ impl<'a, S: Simd> Reach<'a, S> {
     }
 }
 
+#[inline(always)]
+fn common_segment<S: Simd>(simd: S, access: &Access, file: &[Row], mask: u32) -> Option<u32> {
+    if access.known_segment.is_some() {
+        return access.known_segment;
+    }
+    let segments = &file[access.segment as usize];
+    let first = segments.0[mask.trailing_zeros() as usize % WARP_SIZE];
+    (mask & !segments.lanes_equal(simd, first) == 0).then_some(first)
+}
+
+/// The commonest load: a word for every lane of a warp. If an address is bad, it writes nothing.
+#[inline(always)]
+fn load_row<S: Simd>(simd: S, words: &[impl Word], access: &Access, file: &mut [Row]) -> Option<()> {
+    let (row, zeros, ramp) = (&file[access.offset as usize], u32x8::splat(simd, 0), u32x8::load_array(simd, RAMP));
+    let mut loaded = [zeros; CHUNKS];
+    for (index, out) in loaded.iter_mut().enumerate() {
+        let (base, bases) = (row.0[index * CHUNK], row.chunk(simd, index));
+        // Rotating puts a misaligned offset far out of range.
+        let first = base.wrapping_add(access.displacement).rotate_right(2) as usize;
+        *out = if bases.simd_eq(base).all_true() {
+            u32x8::splat(simd, words.get(first)?.read())
+        } else if (bases - base).simd_eq(ramp << 2).all_true() {
+            Word::read_run(simd, words.get(first..)?.get(..CHUNK)?)
+        } else {
+            let offsets = bases + access.displacement;
+            let indices = offsets >> 2 | offsets << 30;
+            if !indices.simd_lt(words.len() as u32).all_true() {
+                return None;
+            }
+            Pattern::Scattered(indices).gather(simd, words)
+        };
+    }
+    let row = &mut file[access.data.low as usize];
+    for (index, chunk) in loaded.into_iter().enumerate() {
+        row.set_chunk(index, chunk);
+    }
+    Some(())
+}
+
 /// The whole words of a buffer that every lane reads, as they do a parameter or a constant.
 #[inline(always)]
 fn constant_place<'a>(world: World<'a>, access: &Access) -> Option<&'a [AtomicU32]> {
@@ -209,25 +241,56 @@ impl Machine {
     /// This and `store` stay out of the main loop, which browsers compile better when it is small.
     #[inline(never)]
     pub fn load<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
+        let done = simd.vectorize(
+            #[inline(always)]
+            || self.load_simply(simd, world, &{ *access }),
+        );
+        if done == self.registers.active.len() {
+            return Ok(());
+        }
         simd.vectorize(
             #[inline(always)]
-            || {
-                let Some(words) = constant_place(world, access) else { return self.gather(simd, world, access) };
-                let (data, low, high) = (access.data, words[0].read(), words.get(1).map(Word::read));
-                self.registers.for_each_active(
-                    #[inline(always)]
-                    |file, active| {
-                        for index in 0..CHUNKS {
-                            data.write(data.low, file, active.mask, index, u32x8::splat(simd, low));
-                            if let Some(high) = high {
-                                data.write(data.high, file, active.mask, index, u32x8::splat(simd, high));
-                            }
-                        }
-                    },
-                );
-                Ok(())
-            },
+            || self.gather(simd, world, access, done),
         )
+    }
+
+    /// Does a load for as many of the active warps as need no general treatment, and returns their number.
+    #[inline(always)]
+    fn load_simply<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> usize {
+        if let Some(words) = constant_place(world, access) {
+            let (data, low, high) = (access.data, words[0].read(), words.get(1).map(Word::read));
+            self.registers.for_each_active(
+                #[inline(always)]
+                |file, active| {
+                    for index in 0..CHUNKS {
+                        data.write(data.low, file, active.mask, index, u32x8::splat(simd, low));
+                        if let Some(high) = high {
+                            data.write(data.high, file, active.mask, index, u32x8::splat(simd, high));
+                        }
+                    }
+                },
+            );
+            self.registers.active.len()
+        } else if access.by_lane || access.width != Width::B32 || access.align != 4 {
+            0
+        } else if access.buffers_only {
+            self.registers.count_whole_warps(
+                #[inline(always)]
+                |file, _| {
+                    let buffer = world.buffers.list.get(common_segment(simd, access, file, !0)? as usize)?;
+                    load_row(simd, &buffer.words[..buffer.bytes as usize / 4], access, file)
+                },
+            )
+        } else if access.known_segment == Some(SHARED_SEGMENT) {
+            let (shared, starts) = (&self.scratch.shared[..], &self.scratch.shared_starts[..]);
+            let words = world.program.shared_bytes as usize / 4;
+            self.registers.count_whole_warps(
+                #[inline(always)]
+                |file, warp| load_row(simd, &shared[starts[warp]..][..words], access, file),
+            )
+        } else {
+            0
+        }
     }
 
     #[inline(never)]
@@ -239,9 +302,8 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn gather<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
-        let access = &{ *access };
-        for index in 0..self.registers.active.len() {
+    fn gather<S: Simd>(&mut self, simd: S, world: World, access: &Access, first: usize) -> Faulty {
+        for index in first..self.registers.active.len() {
             let Active { warp, mask } = self.registers.active[index];
             let (file, scratch) = (self.registers.file_mut(warp), &self.scratch);
             let mask = match Reach::new(simd, world, access, file, mask) {

@@ -168,6 +168,18 @@ impl Registers {
         }
     }
 
+    /// Visits the active warps, up to the first that is only partly running or gives `None`, and counts them.
+    #[inline(always)]
+    pub fn count_whole_warps(&mut self, mut visit: impl FnMut(&mut [Row], usize) -> Option<()>) -> usize {
+        let (rows, file_rows) = (self.rows.as_mut_slice(), self.file_rows);
+        for (done, &Active { warp, mask }) in self.active.iter().enumerate() {
+            if mask != !0 || visit(&mut rows[warp * file_rows..][..file_rows], warp).is_none() {
+                return done;
+            }
+        }
+        self.active.len()
+    }
+
     /// Makes these the running lanes.
     #[inline(always)]
     pub fn activate<S: Simd>(&mut self, simd: S, masks: &[u32]) {

@@ -137,9 +137,15 @@ fn a_spin_lock_within_a_warp_makes_progress() {
 #[test]
 fn every_pattern_of_addresses_reads_back_what_was_stored() {
     for space in [Space::Shared, Space::Local, Space::Buffer(1.into())] {
-        for (width, step, busy) in
-            [(Width::B32, 4, 1), (Width::B32, 4, 3), (Width::B64, 8, 1), (Width::B16, 6, 2), (Width::B64, 0, 1)]
-        {
+        for (width, step, busy) in [
+            (Width::B32, 4, 1),
+            (Width::B32, 4, 3),
+            (Width::B32, 8, 1),
+            (Width::B32, 0, 1),
+            (Width::B64, 8, 1),
+            (Width::B16, 6, 2),
+            (Width::B64, 0, 1),
+        ] {
             let kernel = kernel(|b, index| {
                 b.allocate_shared(320, 8);
                 b.allocate_local(320, 8);
@@ -162,6 +168,23 @@ fn every_pattern_of_addresses_reads_back_what_was_stored() {
                 "{space:?} {width:?} {step}"
             );
         }
+    }
+}
+
+#[test]
+fn a_whole_warp_finds_its_one_bad_address() {
+    for (space, bad) in
+        [Space::Shared, Space::Buffer(0.into())].into_iter().flat_map(|space| [(space, 2), (space, 128)])
+    {
+        let kernel = kernel(|b, index| {
+            b.allocate_shared(128, 4);
+            let (is_last, good) = (b.eq(index, 31), b.mul(index, 4));
+            let address = Address::new(space, b.select(is_last, bad, good));
+            b.load(Width::B32, address)
+        });
+        let fault = run(&kernel, launch(1, 32), Checks::Off).unwrap().fault.unwrap();
+        let kind = if bad == 2 { FaultKind::Misaligned } else { FaultKind::OutOfRange };
+        assert_eq!((fault.kind, fault.invocation.unwrap().local[0]), (kind, 31));
     }
 }
 

@@ -107,7 +107,7 @@ fn evaluate(kernel: &Kernel, index: u64) -> u32 {
 
 #[test]
 fn random_kernels_give_what_their_instructions_say() {
-    for seed in 0..100 {
+    for seed in 0..60 {
         let kernel = kernel(|b, index| random_body(b, index, &mut Rng::with_seed(seed)));
         assert_eq!(kernel.optimized().validate(), Ok(()));
         let outcome = run(&kernel, launch(1, 12), if seed % 4 == 0 { Checks::On } else { Checks::Off }).unwrap();

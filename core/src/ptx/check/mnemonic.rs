@@ -132,9 +132,8 @@ fn near_mnemonics(name: &str, words: &[&str], placements: &[Placement], siblings
             [stray] => {
                 let known = slots.iter().flat_map(|slot| slot.words.iter().copied());
                 let bits = Type::named(words[stray]).map(Type::bits);
-                let others = lacking.filter(|&word| {
-                    Type::named(word).map(Type::bits) == bits && (bits.is_some() || rank == 0)
-                });
+                let others =
+                    lacking.filter(|&word| Type::named(word).map(Type::bits) == bits && (bits.is_some() || rank == 0));
                 let spelling = closest(words[stray], known).filter(|_| bits.is_none());
                 near.extend(spelling.into_iter().chain(others).map(|word| edited(stray..stray + 1, Some(word))));
                 near.push(edited(stray..stray + 1, None));
