@@ -3,7 +3,10 @@
 use crate::harness::{compare, peer_library, shared_text};
 use libloading::Library;
 use opscope_core::{
-    kernel::cpu::{self, Checks},
+    kernel::{
+        Buffer,
+        cpu::{self, Checks},
+    },
     ptx::{
         self,
         run::{Argument, Program, find_kernel},
@@ -40,14 +43,16 @@ struct Case {
 pub fn run() {
     let (scalar, ocelot) = (compile_c(), peer_library("OPSCOPE_PEER_OCELOT"));
     for case in cases() {
-        let expected = case.ours();
+        let bytes = |words: &Vec<u32>| words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let inputs: Vec<_> = case.buffers.iter().map(bytes).map(Argument::Buffer).collect();
+        let expected: Vec<_> = case.ours(&inputs).words().collect();
         let check = |found: &[u32]| {
             assert!(found.iter().zip(&expected).all(|(&a, &b)| (case.agree)(a, b)), "{}: results differ", case.title);
         };
         let mut buffers = case.buffers.clone();
         let pointers = buffers.iter_mut().map(|buffer| buffer.as_mut_ptr() as usize);
         let arguments: Vec<_> = pointers.chain(case.values.iter().map(|&value| value as usize)).collect();
-        let mut ours = || drop(case.ours());
+        let mut ours = || drop(case.ours(&inputs));
 
         // SAFETY: the function has this signature, and the buffers have the sizes that the kernel needs.
         let function = *unsafe { scalar.get::<Scalar>(case.function.as_bytes()) }.expect(case.function);
@@ -70,15 +75,15 @@ pub fn run() {
 
 impl Case {
     /// Goes all the way from the text to the result, as Ocelot does.
-    fn ours(&self) -> Vec<u32> {
+    fn ours(&self, buffers: &[Argument]) -> Buffer {
         let module = ptx::parse(&self.text).value;
         let kernel = find_kernel(None, &self.text, &module).expect(self.title);
         let program = Program::new(&self.text, &module, kernel).expect(self.title);
-        let buffers = self.buffers.iter().map(|words| words.iter().flat_map(|word| word.to_le_bytes()).collect());
+
         let values = self.values.iter().map(|value| Argument::Value(value.to_le_bytes().into()));
-        let launch = program.launch(self.grid, self.block, 0, buffers.map(Argument::Buffer).chain(values).collect());
-        let outcome = cpu::run(&program.kernel, launch.expect(self.title), Checks::Off).expect(self.title);
-        outcome.buffers[Program::buffer_index(self.buffers.len() - 1)].words().collect()
+        let launch = program.launch(self.grid, self.block, 0, buffers.iter().cloned().chain(values).collect());
+        let mut outcome = cpu::run(&program.kernel, launch.expect(self.title), Checks::Off).expect(self.title);
+        outcome.buffers.swap_remove(Program::buffer_index(buffers.len() - 1))
     }
 }
 
