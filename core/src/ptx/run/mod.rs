@@ -39,8 +39,8 @@ use super::{
     syntax::{FunctionId, Module, Symbol, Usage, VariableId},
 };
 use crate::{
-    kernel::{Buffer, Kernel, Launch},
-    source::{Diagnostic, Diagnostics},
+    kernel::{Buffer, Inst, Kernel, Launch},
+    source::{Diagnostic, Diagnostics, Span},
 };
 use alloc::{format, string::String, vec, vec::Vec};
 use layout::{FIRST_ARGUMENT, start_of};
@@ -113,6 +113,19 @@ impl Program {
             globals: layout.globals,
             constants: layout.constants,
         })
+    }
+
+    /// Moves every span, for a module that was made from another text or found inside one.
+    pub fn relocate(&mut self, outer: impl Fn(Span) -> Span) {
+        for block in &mut self.kernel.blocks {
+            block.span = outer(block.span);
+            for inst in &mut block.insts {
+                if let Inst::Source(span) = inst {
+                    *span = outer(*span);
+                }
+            }
+        }
+        self.parameters.iter_mut().for_each(|parameter| parameter.span = outer(parameter.span));
     }
 
     /// Which of a launch's or an outcome's buffers the argument at a position is.

@@ -4,6 +4,7 @@ use super::*;
 use crate::{
     kernel::{FaultKind, job::Job},
     ptx::run::{Item, JobResult, Role, job_kernel, kernels},
+    source::Span,
 };
 use alloc::string::ToString;
 
@@ -31,6 +32,25 @@ fn a_job_gives_its_buffers_by_position() {
     let job = r#"{"block": 4, "args": [{"value": {"u32": [2]}}, {"value": {"f32": [10]}},
         {"buffer": {"f32": [1, 2, 3]}}, {"buffer": {"f32": [4, 5, 6]}}]}"#;
     assert_eq!(run_job(SAXPY, job).unwrap(), [(2, floats([1, 2, 3])), (3, floats([14, 25, 6]))]);
+}
+
+#[test]
+fn a_program_from_the_emitter_runs() {
+    let script = crate::ptx::emit::run(include_str!("../../../../../static/examples/ptx/emit-saxpy.txt")).value;
+    let text = script.module.unwrap();
+    let program = lower(&text).unwrap();
+    let job = program.suggested_job(&program.suggestion()).to_string();
+    assert_eq!(run_job(&text, &job).unwrap()[1].1, floats((0..1024).map(|index| 3 * index)));
+}
+
+#[test]
+fn a_relocated_program_faults_in_the_outer_text() {
+    let text = module("", 0, "trap;");
+    let mut program = lower(&text).unwrap();
+    program.relocate(|span| Span { start: span.start + 3, end: span.end + 3 });
+    let launch = program.launch([1; 3], [1; 3], 0, vec![Argument::Buffer(vec![])]).unwrap();
+    let fault = cpu::run(&program.kernel, launch, Checks::Off).unwrap().fault.unwrap();
+    assert_eq!(&format!("log{text}")[fault.span.range()], "trap;");
 }
 
 #[test]
