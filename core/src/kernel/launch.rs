@@ -12,6 +12,7 @@ pub struct Buffer {
     /// What messages call it, such as "`BUFFER[0]`" or "argument 2".
     pub name: String,
     /// Its contents.
+    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
 }
 

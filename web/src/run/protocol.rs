@@ -56,8 +56,8 @@ pub struct Moment {
     /// What is under way, or which engine ran and why.
     pub status: String,
     pub next: Next,
-    /// A setting for the page to keep, such as the time at which an animation was paused.
-    pub setting: Option<(String, String)>,
+    /// Settings for the page to keep, such as the time at which an animation was paused.
+    pub settings: Vec<(String, String)>,
 }
 
 /// When to send another update although nothing has changed.

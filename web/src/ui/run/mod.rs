@@ -239,7 +239,7 @@ impl RunView {
         if let Some(screen) = moment.screen {
             self.show(context, screen);
         }
-        if let Some((key, value)) = moment.setting {
+        for (key, value) in moment.settings {
             self.on_intent.emit(Intent::Act(Action::Set { key, value }));
         }
     }

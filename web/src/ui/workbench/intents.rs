@@ -108,7 +108,10 @@ impl Workbench {
     fn set(&mut self, context: &Context<Self>, live: &Live, key: String, value: String) {
         let mut live = live.clone();
         let is_for_analysis = !run::owns(&key);
-        Rc::make_mut(&mut live.settings).insert(key, value);
+        match Rc::make_mut(&mut live.settings) {
+            settings if value.is_empty() && !is_for_analysis => settings.remove(&key),
+            settings => settings.insert(key, value),
+        };
         if is_for_analysis {
             self.session.change(|unsent| unsent.settings = Some((*live.settings).clone()));
         }
