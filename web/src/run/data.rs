@@ -43,7 +43,8 @@ pub fn buffer(form: &mut Form, name: &str, label: &str, fill: Fill, item: Item, 
         Fill::Ramp => item.pack(indices.map(|index| item.bits_of(index.into()))),
         Fill::Random => {
             // Buffers with the same seed still differ.
-            let seed = name.bytes().fold(form.whole(&part("seed"), "Seed", 1), |seed, byte| scramble(seed) ^ byte as u32);
+            let seed =
+                name.bytes().fold(form.whole(&part("seed"), "Seed", 1), |seed, byte| scramble(seed) ^ byte as u32);
             item.pack(indices.map(|index| random(item, scramble(index ^ scramble(seed)))))
         }
         Fill::Values => form.field(&part("values"), "Values", "1", |text| item.parse_repeated(text, count)),

@@ -9,7 +9,12 @@ use opscope_core::{
     },
     source::{Diagnostic, Diagnostics},
 };
-use std::{cell::Cell, future::{poll_fn, ready}, rc::Rc, task::Poll};
+use std::{
+    cell::Cell,
+    future::{poll_fn, ready},
+    rc::Rc,
+    task::Poll,
+};
 
 /// What a run needs of its surroundings.
 pub trait Host {

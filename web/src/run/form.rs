@@ -107,10 +107,17 @@ impl<'a> Form<'a> {
     }
 
     /// One of the options, each with its id and title. The default must be among them.
-    pub fn select<T: Clone + PartialEq>(&mut self, name: &str, label: &str, options: &[(T, &str, &str)], default: T) -> T {
+    pub fn select<T: Clone + PartialEq>(
+        &mut self,
+        name: &str,
+        label: &str,
+        options: &[(T, &str, &str)],
+        default: T,
+    ) -> T {
         let given = self.get(&key(name)).map(|value| if value.starts_with("file:") { FILE } else { value });
         let chosen = options.iter().find(|option| Some(option.1) == given);
-        let (value, id, _) = chosen.or_else(|| options.iter().find(|option| option.0 == default)).unwrap_or(&options[0]);
+        let (value, id, _) =
+            chosen.or_else(|| options.iter().find(|option| option.0 == default)).unwrap_or(&options[0]);
         let named = options.iter().map(|&(_, id, title)| Named::new(id, title));
         self.control(name, label, id, ControlKind::Select(named.collect()));
         value.clone()

@@ -94,7 +94,9 @@ impl Item {
             None => text.parse().ok().filter(|_| self.format != Format::Float),
         };
         let bits = match (integer, self.format, self.bytes) {
-            (Some(whole), ..) => (-1 - i128::from(all >> 1)..=all.into()).contains(&whole).then_some(whole as u64 & all),
+            (Some(whole), ..) => {
+                (-1 - i128::from(all >> 1)..=all.into()).contains(&whole).then_some(whole as u64 & all)
+            }
             (None, Format::Signed | Format::Unsigned, _) => None,
             (None, _, 4) => text.parse().ok().map(|number: f32| number.to_bits().into()),
             (None, _, bytes) => text.parse().ok().map(|number| Self::new(Format::Float, bytes).bits_of(number)),

@@ -115,7 +115,8 @@ impl Compute for Launched {
 
     fn sheets(&self, buffers: &[Buffer]) -> Vec<Sheet> {
         let sheet = |&(position, item): &(usize, Item)| {
-            let (title, buffer) = (title(position, &self.program.parameters[position]), Program::buffer_index(position));
+            let (title, buffer) =
+                (title(position, &self.program.parameters[position]), Program::buffer_index(position));
             Sheet::new(name(position), title, item, buffers[buffer].bytes.clone())
         };
         self.buffers.iter().map(sheet).collect()

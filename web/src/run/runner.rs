@@ -91,7 +91,8 @@ impl<T> Worked<T> {
 }
 
 pub fn engine_choice(form: &mut Form) -> Choice {
-    let options = [(Choice::Automatic, "auto", "Automatic"), (Choice::Gpu, "gpu", "WebGPU"), (Choice::Cpu, "cpu", "CPU")];
+    let options =
+        [(Choice::Automatic, "auto", "Automatic"), (Choice::Gpu, "gpu", "WebGPU"), (Choice::Cpu, "cpu", "CPU")];
     form.select("engine", "Engine", &options, Choice::Automatic)
 }
 
@@ -369,7 +370,8 @@ impl Runner {
         let work = self.work.value.as_ref().ok().filter(|_| self.halt.is_none())?.clone();
         let job = Job { work, seconds: self.seconds, engines: self.engines.clone() };
         let form = &mut Form::new(&self.settings);
-        let (choice, has_run) = (engine_choice(form), self.output.value().is_some_and(|output| output.faults.is_empty()));
+        let (choice, has_run) =
+            (engine_choice(form), self.output.value().is_some_and(|output| output.faults.is_empty()));
         self.engines.progress.set(None);
         Some(match (self.tab(), self.place?, self.pixel()) {
             (Tab::Debug, place, _) if self.session.is_none() => {

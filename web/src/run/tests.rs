@@ -13,7 +13,8 @@ use opscope_core::{
 
 const GRADIENT: &str = "FRAG\nDCL IN[0], GENERIC[0], PERSPECTIVE\nDCL OUT[0], COLOR\nDCL CONST[0][0]\n\
     MUL OUT[0], IN[0], CONST[0][0]\nEND";
-const ENDLESS: &str = "COMP\nDCL BUFFER[0]\nDCL TEMP[0]\nBGNLOOP\nLOAD TEMP[0].x, BUFFER[0], TEMP[0].xxxx\nENDLOOP\nEND";
+const ENDLESS: &str =
+    "COMP\nDCL BUFFER[0]\nDCL TEMP[0]\nBGNLOOP\nLOAD TEMP[0].x, BUFFER[0], TEMP[0].xxxx\nENDLOOP\nEND";
 const SAXPY: &str = include_str!("../../../static/examples/ptx/saxpy.ptx");
 const RACE: &str = include_str!("../../../static/examples/tgsi/race.tgsi");
 
@@ -94,7 +95,8 @@ impl Page {
     }
 
     fn image(&self) -> &Image {
-        let image = self.screen.main.iter().find_map(|block| if let Block::Image(it) = &**block { Some(it) } else { None });
+        let image =
+            self.screen.main.iter().find_map(|block| if let Block::Image(it) = &**block { Some(it) } else { None });
         image.unwrap_or_else(|| panic!("no image in:\n{}", self.text()))
     }
 
@@ -158,7 +160,8 @@ fn a_paused_animation_keeps_the_time_of_its_picture() {
 
 #[test]
 fn the_launch_form_fills_buffers() {
-    let launch = [("grid", "1"), ("block", "4"), ("arg0", "3"), ("arg1", "10"), ("arg2.count", "4"), ("arg3.count", "4")];
+    let launch =
+        [("grid", "1"), ("block", "4"), ("arg0", "3"), ("arg1", "10"), ("arg2.count", "4"), ("arg3.count", "4")];
     let mut page = Page::open(SAXPY, &launch);
     page.shows("0 0.0 11.0 22.0 3.0");
     page.set(&[("arg2.fill", "values"), ("arg2.values", "0.5, -1"), ("arg3.fill", "file:AACAPwAAAEAAAEBA")]);
@@ -247,7 +250,8 @@ fn wgsl_has_the_source_or_says_why_there_is_none() {
 
 #[test]
 fn no_setting_makes_the_worker_panic() {
-    let values = ["", "0", "1", "-1", "3 2 1 0", "4294967295", "nan", "é", "file:", "file:0:AAAA", "file:9:AAAA", "file"];
+    let values =
+        ["", "0", "1", "-1", "3 2 1 0", "4294967295", "nan", "é", "file:", "file:0:AAAA", "file:9:AAAA", "file"];
     let words = ["values", "random", "rgba", "grey", "f16", "u8", "debug", "mixed", "vertices", "false"];
     let mut random = fastrand::Rng::with_seed(5);
     for (text, small) in [(GRADIENT, ("size", "16")), (FORK, ("grid", "1"))] {

@@ -40,7 +40,8 @@ impl Runnable for Pipeline {
 
     fn configure(&self, form: &mut Form) -> Result<Work, Diagnostics> {
         let has_stage = |stage| self.programs().any(|program| program.stage() == stage);
-        let side = (!has_stage(Stage::Compute)).then(|| form.select_named("size", "Pixels a side", &SIDES, DEFAULT_SIDE));
+        let side =
+            (!has_stage(Stage::Compute)).then(|| form.select_named("size", "Pixels a side", &SIDES, DEFAULT_SIDE));
         let inputs = self.inputs();
         let is_long = inputs.len() > SHOWN_INPUTS;
         let wanted = is_long.then(|| form.field("find", "Find an input", "", |text| Ok(text.to_ascii_uppercase())));
@@ -131,7 +132,8 @@ fn vector(form: &mut Form, name: &str, input: &Input, mesh: Mesh) -> Setting {
         Setting::Words(_) => {
             let attribute = if let Setting::Attribute(it) = input.default { it } else { Attribute::Position };
             let vertices = 0..mesh.vertex_count();
-            let default: Vec<_> = vertices.clone().map(|vertex| floats_text(mesh.attribute(attribute, vertex))).collect();
+            let default: Vec<_> =
+                vertices.clone().map(|vertex| floats_text(mesh.attribute(attribute, vertex))).collect();
             let parse = |text: &str| Item::F32.parse_repeated(text, 4 * vertices.len());
             form.end_row();
             Setting::Words(words(form.field(&format!("{name}.values"), "Values", &default.join(", "), parse)))

@@ -55,7 +55,9 @@ pub fn view(runner: &Runner) -> (Vec<Block>, Vec<Block>, Option<EditorRange>) {
     let session = runner.session.as_ref().and_then(|session| session.as_ref().ok());
     session.inspect(|session| _ = followed(&mut form, session));
     let show = form.select_named("debug.show", "Registers", &SHOWS, Show::Likely);
-    if let (Some(Place::Pixel(pixel)), Some(picture)) = (place, runner.output.value().and_then(|it| it.picture.as_ref())) {
+    if let (Some(Place::Pixel(pixel)), Some(picture)) =
+        (place, runner.output.value().and_then(|it| it.picture.as_ref()))
+    {
         form.add(Block::Image(pickable(picture, Some(pixel))));
     }
     form.add(Block::Text(HINT.into()));
@@ -165,7 +167,8 @@ impl Scene<'_> {
             };
             let shown = watched.filter(|&(_, is_chosen)| is_chosen || short.is_empty());
             let value = shown.map(|(variable, _)| self.value(variable, lane));
-            let who = self.session.describe(&Invocation { local: self.session.local_id(index), ..self.view.invocation });
+            let who =
+                self.session.describe(&Invocation { local: self.session.local_id(index), ..self.view.invocation });
             let mark = if *state == LaneState::Running { "▸" } else { "" };
             Button {
                 hint: Some(value.iter().fold(format!("{who} {long}"), |hint, value| format!("{hint}: {value}"))),
@@ -207,13 +210,17 @@ impl Scene<'_> {
             }
             TableRow { cells, span: None, tone: if is_marked(parts) { Tone::Marked } else { Tone::Plain } }
         };
-        let columns: &[_] = if has_vectors { &["Register", "x", "y", "z", "w"] } else { &["Register", "Value", "Bits"] };
+        let columns: &[_] =
+            if has_vectors { &["Register", "x", "y", "z", "w"] } else { &["Register", "Value", "Bits"] };
         let note = match all.len() {
             0 => return vec![Block::Text("No register has been written yet.".into())],
             1..=SHOWN_REGISTERS => String::new(),
             count => format!(" These are {SHOWN_REGISTERS} of {count} registers."),
         };
         let table = Table::new(columns, shown.take(SHOWN_REGISTERS).map(row));
-        vec![Block::Table(table), Block::Text(format!("● marks the last write. Click a value to see it in every lane.{note}"))]
+        vec![
+            Block::Table(table),
+            Block::Text(format!("● marks the last write. Click a value to see it in every lane.{note}")),
+        ]
     }
 }

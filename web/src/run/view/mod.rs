@@ -127,7 +127,8 @@ fn halt(runner: &Runner, what: &str) -> Vec<Block> {
 fn problems<'a>(runner: &Runner, heading: &str, problems: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<Block> {
     let row = |span: Span, text: &str, tone| {
         let span = Some(span).filter(|&span| span != Span::default());
-        let link = |span: Span| Cell::Link(runner.lines.line(span.start).to_string(), Action::Reveal(FileId::MAIN, span));
+        let link =
+            |span: Span| Cell::Link(runner.lines.line(span.start).to_string(), Action::Reveal(FileId::MAIN, span));
         TableRow { cells: vec![span.map_or(Cell::Code(String::new()), link), Cell::Text(text.into())], span, tone }
     };
     let (mut problems, mut rows) = (problems.into_iter(), Vec::new());

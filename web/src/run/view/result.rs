@@ -30,7 +30,11 @@ pub fn view(runner: &Runner) -> Vec<Block> {
     let warnings = runner.source.value.as_ref().map(|source| source.warnings()).unwrap_or_default();
     blocks.extend(problems(runner, "The shaders do not match", warnings.iter()));
     if faults.is_empty() && wants_checks(&mut Form::new(&runner.settings)) {
-        blocks.extend(problems(runner, "The check found", runner.findings.value().into_iter().flat_map(|it| it.iter())));
+        blocks.extend(problems(
+            runner,
+            "The check found",
+            runner.findings.value().into_iter().flat_map(|it| it.iter()),
+        ));
     }
     blocks.extend(halt(runner, "The check"));
     match (runner.pixel(), runner.reading.value(), picture) {
@@ -89,7 +93,8 @@ fn pixel(runner: &Runner, work: &Work, reading: &Reading, picture: &Picture) -> 
         Some(fragment) => {
             let outputs = fragment.outputs.iter().filter(|_| has_fragment_shader).map(|(register, words)| {
                 let mixed = Item::new(Format::Bits, 4);
-                let item = if words.iter().any(|&word| mixed.looks_like_float(word.into())) { Item::F32 } else { mixed };
+                let item =
+                    if words.iter().any(|&word| mixed.looks_like_float(word.into())) { Item::F32 } else { mixed };
                 row(register.to_string(), words.map(|word| item.text(word.into())))
             });
             let drawn = picture.rgba.as_chunks::<4>().0.get((y * picture.width + x) as usize);

@@ -73,7 +73,8 @@ fn view(form: &mut Form, sheet: &Sheet) {
 /// Words that nobody has given a type are taken for floats, or for signed, if they look so.
 fn likely_item(sheet: &Sheet) -> Item {
     let words = Item::U32.unpack(&sheet.bytes).filter(|&word| word != 0).take(1000);
-    let (count, floats) = (words.clone().count(), words.clone().filter(|&word| Item::F32.looks_like_float(word)).count());
+    let (count, floats) =
+        (words.clone().count(), words.clone().filter(|&word| Item::F32.looks_like_float(word)).count());
     let is_small = |word| Item::I32.number(word).abs() < 1e8;
     match sheet.item {
         Item::U32 if floats * 4 > count * 3 || (sheet.is_vectors && count == 0) => Item::F32,
@@ -92,7 +93,8 @@ fn table(form: &mut Form, sheet: &Sheet, item: Item, text: fn(Item, u64) -> Stri
         _ => Cell::Code(text(item, bits)),
     };
     let cells: Vec<_> = (from..).zip(item.unpack(&sheet.bytes[from * item.bytes..])).take(page).map(cell).collect();
-    let row = |(cells, index): (&[Cell], usize)| TableRow::new([&[Cell::Text((index / unit).to_string())], cells].concat());
+    let row =
+        |(cells, index): (&[Cell], usize)| TableRow::new([&[Cell::Text((index / unit).to_string())], cells].concat());
     let columns = if sheet.is_vectors { ["Vertex", "x", "y", "z", "w"] } else { ["Index", "+0", "+1", "+2", "+3"] };
     form.add(Block::Table(Table::new(&columns, cells.chunks(COLUMNS).zip((from..).step_by(COLUMNS)).map(row))));
     if count > page {
