@@ -20,7 +20,7 @@ mod tests;
 mod types;
 
 pub use check::{Checked, check};
-pub use document::{LANGUAGE, resemblance};
+pub use document::{LANGUAGE, Pasted, resemblance};
 pub use fields::Fields;
 pub use format::format;
 pub use parse::parse;

@@ -57,7 +57,7 @@ const ARCHITECTURES: [(u16, Version); 33] = [
     (21, Version(2, 0)), (30, Version(3, 0)), (32, Version(4, 0)), (35, Version(3, 1)), (37, Version(4, 1)),
     (50, Version(4, 0)), (52, Version(4, 1)), (53, Version(4, 2)), (60, Version(5, 0)), (61, Version(5, 0)),
     (62, Version(5, 0)), (70, Version(5, 1)), (72, Version(6, 1)), (75, Version(6, 3)), (80, Version(7, 0)),
-    (82, Version(6, 2)), (86, Version(7, 1)), (87, Version(7, 4)), (88, Version(9, 0)), (89, Version(7, 8)),
+    (82, Version(6, 2)), (86, Version(7, 1)), (87, Version(7, 4)), (88, Version(7, 3)), (89, Version(7, 8)),
     (90, Version(7, 8)), (100, Version(8, 6)), (101, Version(8, 6)), (103, Version(8, 8)), (107, Version(9, 4)),
     (110, Version(9, 0)), (120, Version(8, 7)), (121, Version(8, 8)),
 ];

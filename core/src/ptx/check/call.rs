@@ -82,7 +82,10 @@ fn passing_problem(given: &Variable, parameter: &Variable) -> Option<&'static st
         Some("is neither a register nor in `.param`")
     } else if given.bytes() != parameter.bytes() && parameter.dimensions != [0] {
         Some("is not the size of the parameter")
-    } else if given.dimensions.is_empty() != parameter.dimensions.is_empty()
+    } else if !given.dimensions.is_empty() && !parameter.dimensions.is_empty() {
+        (given.alignment() != parameter.alignment() && parameter.dimensions != [0])
+            .then_some("is not aligned as the parameter is")
+    } else if given.dimensions.len() != parameter.dimensions.len()
         || !super::accepts_register(parameter.ty, given.ty, false)
     {
         Some("is not of the parameter's type")

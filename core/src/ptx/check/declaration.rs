@@ -65,6 +65,13 @@ impl Checker<'_> {
         }
     }
 
+    fn withdrawn(&mut self, span: Span, what: &str, version: Version) {
+        let limit = Limit::Until(version, None);
+        if !self.platform.passes(&limit) {
+            self.report(|checker| checker.platform.diagnose(span, what, &[&limit]));
+        }
+    }
+
     fn variable(&mut self, at: usize, variable: &Variable) {
         if let Some(fault) = self.variable_fault(at, variable) {
             return self.fault(variable.name, fault);
@@ -73,6 +80,9 @@ impl Checker<'_> {
             self.module[owner].is_kernel && self.module[owner].prototype.parameters.range().contains(&at)
         }) {
             self.require(variable.name, "a kernel's list of parameters", (Version(1, 4), 10));
+        }
+        if variable.space == Space::Tex {
+            self.withdrawn(variable.specifiers, "`.tex`", Version(1, 5));
         }
         if variable.ty == Type::B128 {
             self.require(variable.specifiers, "`.b128`", (Version(8, 3), 70));
@@ -111,6 +121,13 @@ impl Checker<'_> {
             ),
             (ty == Type::Pred && space != Space::Reg, "is a predicate, so it must be in `.reg`"),
             (ty == Type::F16x2 && space == Space::Param, "is in `.param`, where two halves are declared as `.b32`"),
+            (
+                owner.is_some() && linkage != Linkage::Internal,
+                "has a linkage, so it must be declared outside functions",
+            ),
+            (variable.dimensions.iter().skip(1).any(|&extent| extent == 0), "can leave only its first extent open"),
+            (is_parameter && variable.count.is_some(), "is a parameter, so it cannot be a numbered set"),
+            (is_parameter && is_in_kernel && lanes > 1, "is a kernel's parameter, so it cannot be a vector"),
             (ty.bits() * u32::from(lanes) > 128, "is a vector of more than 128 bits"),
             (space == Space::Reg && !variable.dimensions.is_empty(), "is an array, so it cannot be in `.reg`"),
             (
@@ -181,9 +198,8 @@ impl Checker<'_> {
                 Some("is a register, which has no address")
             }
             InitialValue::Address { byte, .. } => {
-                let is_wide_enough = if byte.is_some() { ty.bits() == 8 } else { ty.bits() >= 32 };
-                (!is_wide_enough || !matches!(ty.class(), Class::Bits | Class::Unsigned))
-                    .then_some("is an address, which this variable's type does not take")
+                let types = if byte.is_some() { [Type::U8, Type::B8] } else { [Type::U32, Type::U64] };
+                (!types.contains(&ty)).then_some("is an address, which this variable's type does not take")
             }
         }
     }
@@ -203,6 +219,14 @@ impl Checker<'_> {
         let no_return = directive(".noreturn").filter(|_| !function.prototype.results.range().is_empty());
         if let Some((first, second)) = conflict {
             self.fault(second, &format!("cannot be given with `{first}`"));
+        }
+        if let Some(span) = directive(".maxnctapersm") {
+            self.withdrawn(span, "`.maxnctapersm`", Version(2, 1));
+        }
+        if let [_, second, ..] = &self.module[function.prototype.results]
+            && second.space == Space::Param
+        {
+            self.fault(second.name, "is a second result, so the results must be in `.reg`");
         }
         if let Some(span) = no_return {
             self.fault(span, "is only for a function that has no result");
@@ -231,7 +255,11 @@ impl Checker<'_> {
 
     fn are_alike(&self, first: FunctionId, second: FunctionId) -> bool {
         let (first, second) = (&self.module[first], &self.module[second]);
-        let shapes = |run: Run<Variable>| self.module[run].iter().map(|variable| (variable.space, variable.bytes()));
+        let shapes = |run: Run<Variable>| {
+            self.module[run].iter().map(|variable| {
+                (variable.space, variable.bytes(), variable.dimensions.is_empty().then_some(variable.ty))
+            })
+        };
         first.is_kernel == second.is_kernel
             && shapes(first.prototype.parameters).eq(shapes(second.prototype.parameters))
             && shapes(first.prototype.results).eq(shapes(second.prototype.results))

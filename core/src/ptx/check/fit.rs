@@ -278,6 +278,12 @@ impl Fitter<'_> {
     fn address_value(&self, need: &Need, symbol: Symbol) -> Fit {
         let is_handle = self.module[symbol.variable].ty.class() == Class::Opaque;
         ensure(accepts_address(need), Cause::Sort)?;
+        let is_argument = self.module[symbol.variable].space == Space::Param
+            && self.function.body.is_some_and(|body| body.variables.range().contains(&(symbol.variable.0 as usize)));
+        ensure(
+            !is_argument || self.module.is_excerpt,
+            Cause::Rule("a `.param` that is declared for a call has no address"),
+        )?;
         ensure(!is_handle || need.ty == Type::U64, Cause::Rule("a handle is read as a `.u64`"))?;
         ensure(need.space.is_none_or(|space| space == self.module[symbol.variable].space), Cause::Space(symbol))
     }

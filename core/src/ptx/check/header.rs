@@ -18,14 +18,11 @@ const OPTIONS: [&str; 4] = ["texmode_unified", "texmode_independent", "debug", "
 pub(super) struct Platform {
     pub header: Option<((Version, Span), (Target, Span))>,
     pub has_independent_samplers: bool,
-    /// Whether `.f64` is computed as `.f32`, so that the oldest targets take it.
-    pub maps_doubles: bool,
 }
 
 impl Platform {
     pub fn passes(&self, limit: &Limit) -> bool {
-        (self.maps_doubles && *limit == Limit::Target(13))
-            || self.header.is_none_or(|((version, _), (target, _))| limit.allows(version, target))
+        self.header.is_none_or(|((version, _), (target, _))| limit.allows(version, target))
     }
 
     pub fn allows(&self, form: &Form) -> bool {
@@ -97,11 +94,7 @@ fn lowest_header(version: Version, target: Target, limits: &[&Limit]) -> Option<
 pub(super) fn check(text: &str, module: &Module, diagnostics: &mut Diagnostics) -> Platform {
     let header = &module.header;
     let has_option = |option| header.options.iter().any(|span| &text[span.range()] == option);
-    let mut platform = Platform {
-        header: None,
-        has_independent_samplers: has_option(OPTIONS[1]),
-        maps_doubles: has_option(OPTIONS[3]),
-    };
+    let mut platform = Platform { header: None, has_independent_samplers: has_option(OPTIONS[1]) };
     if module.is_excerpt {
         diagnostics.extend(excerpt_notice(module, diagnostics.has_errors()));
         return platform;
@@ -113,6 +106,23 @@ pub(super) fn check(text: &str, module: &Module, diagnostics: &mut Diagnostics) 
             diagnostic
                 .with_note(format!("a target looks like `sm_80`; the options are {}", listed(OPTIONS, "", "and"))),
         );
+    }
+    let has_section = || {
+        module
+            .statements
+            .iter()
+            .any(|statement| [".section", "@@"].iter().any(|start| text[statement.span.range()].starts_with(start)))
+    };
+    for &span in header.options.iter().take(OPTIONS.len()) {
+        let fault = match &text[span.range()] {
+            "texmode_independent" if has_option("texmode_unified") => "a module has one texture mode",
+            "map_f64_to_f32" if header.target.is_some_and(|(target, _)| target.number >= 13) => {
+                "`map_f64_to_f32` is only for targets before `sm_13`"
+            }
+            "debug" if !has_section() => "a module for debugging needs its debug information, in `.section` directives",
+            _ => continue,
+        };
+        diagnostics.push(Diagnostic::error(span, fault));
     }
     if let Some((_, span)) = header.address_size.filter(|&(bits, _)| bits != 32 && bits != 64) {
         diagnostics.push(Diagnostic::error(span, "`.address_size` is 32 or 64"));

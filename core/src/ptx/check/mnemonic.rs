@@ -54,8 +54,18 @@ fn explain(isa: &InstructionSet, mnemonic: &str, suits: Suits) -> Explanation {
     let near =
         if words.len() <= MOST_WORDS { near_mnemonics(name, &words, &placements, &siblings) } else { Vec::new() };
     let suggestions = best(isa, &near, suits);
+    let longer_names: Vec<_> =
+        suggestions.iter().filter_map(|near| isa.name_of(near)).filter(|other| other.len() > name.len()).collect();
     let nearest = &placements[0];
     let (message, word) = match (nearest.strays.first(), nearest.missing().next()) {
+        (Some(_), _) if !longer_names.is_empty() => (
+            format!(
+                "there is no `{}`: with these words the instruction is {}",
+                abridged(mnemonic),
+                listed(longer_names, "", "or")
+            ),
+            None,
+        ),
         (Some(&stray), _) => (stray_message(&placements, &words, stray), Some(name.split('.').count() + stray)),
         (None, Some(slot)) => {
             let slot = &nearest.signature.slots[slot];

@@ -31,6 +31,8 @@ fn check(code: &str, expected: &str) {
 #[test]
 fn accepts_what_ptxas_does_beyond_the_manual() {
     check("cvt.f32.s32.rn %f1, %r1; subc.sat.s32 u, u, 1; mov.f32 v.z, v.y; add.u64 %rd1, g+4, 1;", "");
+    assert_eq!(problems(".version 1.4\n.target sm_10\n.entry k { .reg .f64 d; add.f64 d, d, d; }"), "");
+    assert_eq!(problems(&kernel(".version 7.8\n.target sm_90", ".reg .b16 h; set.nan.bf16.bf16 h, h, h;")), "");
     check("ld.global.u8 %rd1, g[u+1]; st.v2.b32 [%rd1+-8], {%f1, %r1}; setp.eq.u32 _|%p1, u, WARP_SZ;", "");
 }
 
@@ -63,13 +65,17 @@ fn names_the_operand_its_type_and_the_conversion() {
 fn offers_the_nearest_valid_mnemonics() {
     check(
         "mul.s32 u, u, u;",
-        ".s32 <- `mul` has no form for `.s32`; its types are `.f16`, `.f32`, `.f64`, `.f16x2`, `.bf16`, `.bf16x2` and `.f32x2` [write `mul.lo.s32`] [write `mul.hi.s32`]",
+        "mul.s32 <- there is no `mul.s32`: with these words the instruction is `mul.lo` or `mul.hi` [write `mul.lo.s32`] [write `mul.hi.s32`]",
     );
     check("ld.globl.u32 u, [g];", ".globl <- `ld` has no modifier `.globl` [write `ld.global.u32`] [write `ld.u32`]");
     check("add.ftz.s32 u, u, u;", ".ftz <- `.ftz` does not go with `add.s32` [write `add.s32`]");
     check(
         "cvt.f32.s32 %f1, u;",
         "cvt.f32.s32 <- `cvt.f32.s32` needs a further modifier: `.rn`, `.rz`, `.rm` or `.rp` [write `cvt.rn.f32.s32`] [write `cvt.rz.f32.s32`] [write `cvt.rm.f32.s32`]",
+    );
+    check(
+        "popc.u32 u, u;",
+        ".u32 <- `popc` has no form for `.u32`; its types are `.b32` and `.b64` [write `popc.b32`]",
     );
     check("MOV.U32 u, 1;", "MOV <- there is no instruction `MOV` [write `mov.u32`]");
 }

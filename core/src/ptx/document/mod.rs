@@ -6,11 +6,14 @@ mod highlight;
 mod kernels;
 mod module;
 mod names;
+mod pasted;
 mod reference;
 mod script;
 
 #[cfg(test)]
 mod tests;
+
+pub use pasted::Pasted;
 
 use super::{emit::starts_a_statement, lexer::Lexer};
 use crate::analysis::{Control, ControlKind, Document, Export, Input, Language, Named, Settings};

@@ -5,11 +5,8 @@ use crate::{
     analysis::{
         Block, Completions, Document, Export, Focus, Highlight, Hover, Named, Part, Row, Settings, Summary, Tone,
     },
-    ptx::{Checked, Fields, abridged, check::check_with, lexer::Lexer, syntax::Function},
-    source::{
-        Diagnostic, Diagnostics, FileId, LineIndex, Parsed, Severity, Span,
-        embedded::{self, Embedded},
-    },
+    ptx::{Checked, Fields, abridged, lexer::Lexer, syntax::Function},
+    source::{Diagnostic, Diagnostics, FileId, LineIndex, Parsed, Severity, Span, embedded::Embedded},
 };
 use alloc::{
     format,
@@ -33,18 +30,7 @@ pub(super) struct View {
 impl View {
     pub fn new(pasted: String, settings: Settings) -> Self {
         let reference = Reference::default();
-        let isa = &reference.isa;
-        let mut embedded = Embedded::plain(Span::new(0, pasted.len()));
-        let mut parsed = check_with(&pasted, isa);
-        if let Some(inner) = parsed.diagnostics.has_errors().then(|| find_inside(&pasted)).flatten() {
-            let mut alone = check_with(inner.text(&pasted), isa);
-            if alone.diagnostics.error_count() < parsed.diagnostics.error_count() {
-                let notice = "the PTX starts here; the text around it is not read";
-                alone.diagnostics.push(Diagnostic::new(Severity::Note, Span::at(0), notice));
-                inner.relocate(&mut alone.diagnostics);
-                (embedded, parsed) = (inner, alone);
-            }
-        }
+        let (embedded, parsed) = super::pasted::read_module(&pasted, &reference.isa);
         let Parsed { value: checked, diagnostics } = parsed;
         Self { pasted, embedded, checked, diagnostics, lines: OnceCell::new(), reference, settings }
     }
@@ -112,24 +98,6 @@ impl View {
         let span = self.outer(span);
         self.diagnostics.iter().filter(move |one| one.severity == Severity::Error && one.span.overlaps(span))
     }
-}
-
-/// The PTX within a log, a string literal or Markdown.
-fn find_inside(pasted: &str) -> Option<Embedded> {
-    let mut lexer = Lexer::new(pasted);
-    lexer.skip_trivia();
-    if lexer.at_dotted() {
-        return None;
-    }
-    if let Some(found) = embedded::find(pasted, super::version_directive).first() {
-        let text = found.text(pasted);
-        let start = super::version_directive(text)?;
-        return Some(
-            found.slice(Span::new(start, text.rfind('}').filter(|&end| end > start).map_or(text.len(), |end| end + 1))),
-        );
-    }
-    let is_whole = |found: &Embedded| found.span().len() == pasted.len();
-    embedded::find(pasted, super::instruction_start).into_iter().find(|found| !is_whole(found))
 }
 
 impl Document for View {

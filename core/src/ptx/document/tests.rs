@@ -1,6 +1,6 @@
 //! Tests of what the page is told.
 
-use super::{LANGUAGE, resemblance};
+use super::{LANGUAGE, Pasted, resemblance};
 use crate::{
     analysis::{Block, Cell, Document, Input, Style},
     source::{Severity, Span},
@@ -116,6 +116,14 @@ fn emitter_steps_show_the_stack_and_export_the_module() {
     assert_eq!(stacks, ["[%u64_0: u64, %u32_0: u32, %u32_0: u32]", "[%u64_0: u64, %u32_1: u32]", "[]"]);
     let module = String::from_utf8(document.export("ptx").unwrap().bytes).unwrap();
     assert_eq!(open(&module).summary().facts, ["5 instructions", "1 kernel", "PTX 7.0", "sm_80"]);
+}
+
+#[test]
+fn emitted_code_leads_back_to_its_step() {
+    let pasted = Pasted::read(STEPS, &Default::default()).unwrap();
+    let steps: Vec<_> = pasted.module().instructions.iter().map(|one| &STEPS[pasted.outer(one.span).range()]).collect();
+    assert_eq!(steps, ["push out", "push %tid.x", "op mul.lo", "store global", "store global"]);
+    assert!(Pasted::read("kernel k\nop add", &Default::default()).is_err());
 }
 
 #[test]

@@ -81,6 +81,7 @@ enum Binding {
 }
 
 /// Builds one module. Each step either succeeds or changes nothing.
+#[derive(Clone, Default)]
 pub struct Emitter {
     isa: InstructionSet,
     /// For each mnemonic, its forms with every choice of the types that it leaves out.
@@ -97,13 +98,7 @@ pub struct Emitter {
     stack: Vec<Value>,
 }
 
-impl Default for Emitter {
-    fn default() -> Self {
-        Self::with(InstructionSet::default())
-    }
-}
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Kernel {
     name: String,
     parameters: Vec<String>,
@@ -127,35 +122,6 @@ struct Label {
 }
 
 impl Emitter {
-    /// An emitter that reuses what an instruction set has already read of its table.
-    pub fn with(isa: InstructionSet) -> Self {
-        let (
-            candidates,
-            target,
-            version,
-            needed_version,
-            has_sampler,
-            names,
-            declarations,
-            finished_kernels,
-            kernel,
-            stack,
-        ) = Default::default();
-        Self {
-            isa,
-            candidates,
-            target,
-            version,
-            needed_version,
-            has_sampler,
-            names,
-            declarations,
-            finished_kernels,
-            kernel,
-            stack,
-        }
-    }
-
     /// Sets the target, which is `sm_80` otherwise. It comes before the first kernel.
     pub fn target(&mut self, target: Target) -> Outcome {
         self.require(target.since().is_some(), || format!("there is no target `{target}`"))?;

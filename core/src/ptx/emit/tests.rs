@@ -4,7 +4,7 @@ use super::{Effect, Emitter, Outcome, run};
 use crate::ptx::{
     Class, Describer, Space, Target, Type, Version,
     check::check_with,
-    isa::{Flags, Form, InstructionSet, Kind, Need, Placement, Signature},
+    isa::{Flags, Form, Kind, Need, Placement, Signature},
     syntax::Constant,
 };
 use alloc::{
@@ -129,7 +129,7 @@ fn push_operand(emitter: &mut Emitter, need: &Need, has_list: [bool; 2]) -> Outc
 }
 
 /// A module that ends with this form, for the oldest target that ptxas still knows and that has it.
-fn module_with(form: &Form, isa: &InstructionSet) -> Option<String> {
+fn module_with(form: &Form, blank: &Emitter) -> Option<String> {
     let is_allowed = |version, target| form.gates.iter().all(|gate| gate.limit.allows(version, target));
     let targets = Target::all().filter(|target| target.number >= 75 && !matches!(target.number, 82 | 101));
     let versions: Vec<_> = Version::all().collect();
@@ -141,7 +141,7 @@ fn module_with(form: &Form, isa: &InstructionSet) -> Option<String> {
             .map(|&version| (version, target))
     };
     let (version, target) = targets.chain([Target::plain(13)]).find_map(newest)?;
-    let mut emitter = Emitter::with(isa.clone());
+    let mut emitter = blank.clone();
     let leaves = || form.operands.iter().flat_map(Need::leaves);
     let has_list =
         [false, true].map(|is_result| leaves().any(|need| need.kind == Kind::List && need.is_result == is_result));
@@ -161,7 +161,7 @@ fn module_with(form: &Form, isa: &InstructionSet) -> Option<String> {
 }
 
 /// A module from the emitter whose last instruction but `ret` resolves back to the signature.
-fn module_for(signature: &Arc<Signature>, isa: &InstructionSet, describer: &Describer) -> String {
+fn module_for(signature: &Arc<Signature>, blank: &Emitter, describer: &Describer) -> String {
     let mut random = fastrand::Rng::with_seed(4);
     for attempt in 0..200 {
         let mut pick = |words: &[&'static str], is_optional: bool| {
@@ -170,8 +170,8 @@ fn module_for(signature: &Arc<Signature>, isa: &InstructionSet, describer: &Desc
         let filled = signature.slots.iter().map(|slot| pick(&slot.words, slot.is_optional)).collect();
         let placement = Placement { signature: signature.clone(), filled, strays: Vec::new() };
         for form in placement.forms().take(1) {
-            let Some(module) = module_with(&form, isa) else { continue };
-            let checked = check_with(&module, isa);
+            let Some(module) = module_with(&form, blank) else { continue };
+            let checked = check_with(&module, &blank.isa);
             assert_eq!(*checked.diagnostics, [], "{module}");
             let state = describer.state(&module, &checked.value, checked.value.module.instructions.len() - 2).unwrap();
             if Arc::ptr_eq(&state.signature, signature) {
@@ -183,9 +183,10 @@ fn module_for(signature: &Arc<Signature>, isa: &InstructionSet, describer: &Desc
 }
 
 fn a_module_for_each_signature() -> Vec<String> {
-    let (isa, describer) = (InstructionSet::default(), Describer::default());
+    let (blank, describer) = (Emitter::default(), Describer::default());
+    let isa = &blank.isa;
     let signatures: Vec<_> = isa.names().into_iter().flat_map(|name| isa.signatures(name).to_vec()).collect();
-    signatures.iter().map(|signature| module_for(signature, &isa, &describer)).collect()
+    signatures.iter().map(|signature| module_for(signature, &blank, &describer)).collect()
 }
 
 #[test]

@@ -77,8 +77,9 @@ impl Parser<'_> {
     #[cold]
     fn intern(&mut self, span: Span) -> MnemonicId {
         let id = MnemonicId(self.module.mnemonics.len() as u32);
-        let words = word_spans(self.lexer.text, span).map(|word| self.slice(word));
-        self.module.mnemonics.push(words.collect::<String>().into());
+        let is_spaced = self.slice(span).bytes().any(|byte| byte <= b' ' || byte == b'/');
+        let joined = || word_spans(self.lexer.text, span).map(|word| self.slice(word)).collect::<String>().into();
+        self.module.mnemonics.push(if is_spaced { joined() } else { self.slice(span).into() });
         self.mnemonics.insert(self.slice(span).as_bytes(), id);
         id
     }

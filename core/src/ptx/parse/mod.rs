@@ -30,6 +30,9 @@ pub fn parse(text: &str) -> Parsed<Module> {
     Parsed { value: parser.module, diagnostics: parser.diagnostics }
 }
 
+/// A small kernel has fewer names, declarations and distinct mnemonics than this.
+const USUAL_COUNT: usize = 28;
+
 /// A fault that has been reported, with the offset of the token that it was found at.
 struct Fault(usize);
 
@@ -58,7 +61,11 @@ impl<'a> Parser<'a> {
         let expected = (text.len() / 28).min(1 << 20);
         module.instructions.reserve(expected);
         module.operands.reserve(expected * 3);
-        let (diagnostics, scopes, mnemonics, open_operands) = Default::default();
+        module.statements.reserve(USUAL_COUNT);
+        module.variables.reserve(USUAL_COUNT);
+        module.mnemonics.reserve(USUAL_COUNT);
+        let (scopes, mnemonics) = (scope::Scopes::with_capacity(USUAL_COUNT), HashMap::with_capacity(USUAL_COUNT));
+        let (diagnostics, open_operands) = Default::default();
         let mut lexer = Lexer::new(text);
         lexer.skip_trivia();
         Self {

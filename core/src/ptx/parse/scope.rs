@@ -59,6 +59,10 @@ fn is_register_like(name: &[u8]) -> bool {
 }
 
 impl<'a> Scopes<'a> {
+    pub fn with_capacity(names: usize) -> Self {
+        Self { tables: [names, 7].map(HashMap::with_capacity), bindings: Vec::with_capacity(names), ..Self::default() }
+    }
+
     pub fn depth(&self) -> usize {
         self.blocks.len()
     }
