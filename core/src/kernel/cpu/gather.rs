@@ -364,6 +364,7 @@ impl Machine {
                 }
             };
             if mask != 0 {
+                self.registers.single_lanes += if access.by_lane { 0 } else { mask.count_ones().into() };
                 self.store_by_lane(world, access, Active { warp, mask })?;
             }
         }

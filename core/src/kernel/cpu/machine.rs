@@ -179,6 +179,7 @@ impl Machine {
                 self.pc += 1;
             };
             self.work += ((self.pc - entered + BRANCH_COST) * (self.registers.active.len() + 1)) as u64;
+            self.work += core::mem::take(&mut self.registers.single_lanes);
             let together = match end {
                 Step::Source => {
                     self.watch.iter_mut().for_each(|watch| watch.time += 1);

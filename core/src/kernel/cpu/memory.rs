@@ -204,6 +204,7 @@ impl Machine {
 
     #[inline(never)]
     pub fn atomic(&mut self, world: World, access: &Access, update: &Update) -> Faulty {
+        self.registers.count_single_lanes();
         for index in 0..self.registers.active.len() {
             let Active { warp, mask } = self.registers.active[index];
             for lane in lanes(mask) {

@@ -142,11 +142,18 @@ pub struct Registers {
     /// The rows in a file.
     pub file_rows: usize,
     pub active: Vec<Active>,
+    /// The lanes that steps have done one by one and not yet paid for. Each costs about as much as a warp does otherwise.
+    pub single_lanes: u64,
 }
 
 impl Registers {
     pub fn new(warps: usize, file_rows: usize) -> Self {
-        Self { rows: vec![Row::default(); warps * file_rows], file_rows, active: Vec::with_capacity(warps) }
+        Self {
+            rows: vec![Row::default(); warps * file_rows],
+            file_rows,
+            active: Vec::with_capacity(warps),
+            single_lanes: 0,
+        }
     }
 
     #[inline(always)]
@@ -157,6 +164,11 @@ impl Registers {
     #[inline(always)]
     pub fn file_mut(&mut self, warp: usize) -> &mut [Row] {
         &mut self.rows[warp * self.file_rows..][..self.file_rows]
+    }
+
+    /// Notes that a step does every running lane on its own.
+    pub fn count_single_lanes(&mut self) {
+        self.single_lanes += self.active.iter().map(|active| u64::from(active.mask.count_ones())).sum::<u64>();
     }
 
     /// Visits the file of each warp that has running lanes.

@@ -238,6 +238,16 @@ fn faults_name_the_first_invocation() {
 }
 
 #[test]
+fn each_lane_of_an_atomic_takes_fuel() {
+    let kernel = kernel(|b, index| {
+        b.repeat(|b, _| _ = b.atomic(AtomicOp::Apply(Op::Add), Address::buffer(1, 0), 1));
+        index
+    });
+    let outcome = run(&kernel, Launch { fuel: 2000, ..launch(1, 64) }, Checks::Off).unwrap();
+    assert!((1000..2100).contains(&outcome.buffers[1].words().next().unwrap()));
+}
+
+#[test]
 fn workers_on_several_threads_lose_no_atomic() {
     let kernel = kernel(|b, _| {
         b.atomic(AtomicOp::Apply(Op::Add), Address::buffer(1, 8), 0xffff_ffffu64);

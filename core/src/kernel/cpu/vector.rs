@@ -74,6 +74,7 @@ impl<S: Simd> Apply<S> for Maker<S> {
     fn scalar(self, f: impl Fn([u64; 3]) -> u64 + Shareable) -> Routine {
         let Self { dst, args: [a, b, c], .. } = self;
         Box::new(move |registers| {
+            registers.count_single_lanes();
             registers.for_each_active(|file, active| {
                 for lane in lanes(active.mask) {
                     dst.set(file, lane, f([a.get(file, lane), b.get(file, lane), c.get(file, lane)]));
