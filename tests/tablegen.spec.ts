@@ -13,7 +13,7 @@ test("an instruction is encoded from its operands, and the word is decoded again
   }
   await expect(playground.fields).toContainText("0xcd38");
 
-  await page.getByRole("tab", { name: "Decode" }).click();
+  await playground.button("Decode").click();
   await page.getByLabel("Word").fill("38 cd");
   await expect(page.getByRole("row", { name: /^BEQ/ })).toContainText("offset=92 rb=3 ra=2");
   await page.locator("[data-bit='0']").click();
@@ -43,7 +43,7 @@ test("endless recursion meets its limit before the end of the browser's stack", 
   const texts = [
     "class F<int n> { int w = 0; int v = F<!add(n, 1)>.w; } def X : F<0>;",
     "class F<int n> { list<F> v = !foreach(x, [n], F<x>); } def X : F<0>;",
-    "def X { dag a = !foldl((? 1), !range(1490), s, i, (? s)); string b = !repr(a); }",
+    "def X { dag a = !foldl((? 1), !range(245), s, i, (? s)); string b = !repr(a); }",
     `defvar a = ${"!add(1, ".repeat(195)}1${")".repeat(195)};`,
   ];
   await playground.open(`${"if 1 then ".repeat(190)}${texts[2]}\n${texts[3]}`, { lang });

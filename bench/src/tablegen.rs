@@ -14,8 +14,8 @@ use wait4::Wait4;
 /// Seconds of CPU time and peak MiB.
 type Cost = (f64, f64);
 
-/// The peer takes no more rounds once it has used this many seconds on a job.
-const PEER_SECONDS: f64 = 6.0;
+/// A job gets no more rounds once the two have used this many seconds on it.
+const JOB_SECONDS: f64 = 4.0;
 const ROUNDS: usize = 7;
 
 pub fn run() {
@@ -32,14 +32,17 @@ pub fn run() {
     let (ours, peer) = (command_line_tool(), peer_path("OPSCOPE_PEER_TBLGEN"));
     for (name, arguments) in inputs() {
         open_as_document(name, &arguments);
-        // The peer needs 16 GB for the JSON of AMDGPU.
-        for (flag, runs_peer) in [("--print-records", true), ("--dump-json", name != "AMDGPU")] {
-            let (mut our_best, mut peer_best, mut peer_spent) = ((f64::INFINITY, 0.0), None::<Cost>, 0.0);
+        // The peer needs many GB for the JSON of a target, and 16 for that of AMDGPU. One target is enough.
+        for (flag, runs_peer) in [("--print-records", true), ("--dump-json", !matches!(name, "RISCV" | "AMDGPU"))] {
+            let (mut our_best, mut peer_best, mut spent) = ((f64::INFINITY, 0.0), None::<Cost>, 0.0);
             for _ in 0..ROUNDS {
-                our_best = least(our_best, cost(Command::new(&ours).args(["tablegen", flag]).args(&arguments)));
-                if let Some(peer) = peer.as_ref().filter(|_| runs_peer && peer_spent < PEER_SECONDS) {
-                    let spent = cost(Command::new(peer).arg(flag).args(&arguments));
-                    (peer_best, peer_spent) = (Some(least(peer_best.unwrap_or(spent), spent)), peer_spent + spent.0);
+                let own = cost(Command::new(&ours).args(["tablegen", flag]).args(&arguments));
+                let others =
+                    peer.as_ref().filter(|_| runs_peer).map(|peer| cost(Command::new(peer).arg(flag).args(&arguments)));
+                (our_best, peer_best) = (least(our_best, own), peer_best.into_iter().chain(others).reduce(least));
+                spent += own.0 + others.map_or(0.0, |(seconds, _)| seconds);
+                if spent > JOB_SECONDS {
+                    break;
                 }
             }
             print!("  {name:<14}{flag:<17}{:>7.3} s {:>6.0} MiB", our_best.0, our_best.1);

@@ -107,7 +107,7 @@ impl Command {
             dialect: self.dialect,
             macros: self.macros.clone(),
             warns_of_unused_parameters: !self.no_warn_on_unused_template_args,
-            max_depth: MAX_DEPTH * STACK_MIB / 2,
+            max_depth: MAX_DEPTH * STACK_MIB,
         };
         let mut finder = includes::Finder::new(&self.folders);
         let parsed = tablegen::evaluate(File { name, text: text.into() }, &options, &mut |path, _| finder.find(path));

@@ -8,8 +8,10 @@ pub const MAX_INCLUDE_DEPTH: usize = 100;
 pub const MAX_INCLUDES: u32 = 100_000;
 /// Brackets and statements within each other, as written.
 pub const MAX_NESTING: u32 = 200;
-/// Levels of evaluation, and of a computed value, in [`Options::default`](super::Options). It fits a stack of 1 MiB.
-pub const MAX_DEPTH: u32 = 1_500;
+/// Levels of evaluation in [`Options::default`](super::Options). It fits the 500 KiB of stack that a browser gives a worker.
+pub const MAX_DEPTH: u32 = 1_250;
+/// A computed value may have one level for this many of evaluation.
+pub const DEPTH_PER_VALUE_LEVEL: u32 = 5;
 /// Anonymous records that one `Class<...>` leads to.
 pub const MAX_NESTED_RECORDS: u32 = 1 << 18;
 /// Template arguments of a class or multiclass.
@@ -79,7 +81,9 @@ impl Limit {
     pub fn message(self, max_depth: u32) -> String {
         let (what, limit, unit) = match self {
             Self::Depth => ("the recursion does not end within", max_depth.into(), "levels"),
-            Self::ValueHeight => ("a value is nested deeper than", max_depth.into(), "levels"),
+            Self::ValueHeight => {
+                ("a value is nested deeper than", (max_depth / DEPTH_PER_VALUE_LEVEL).into(), "levels")
+            }
             Self::NestedRecords => {
                 ("the recursion does not end within", MAX_NESTED_RECORDS.into(), "anonymous records")
             }

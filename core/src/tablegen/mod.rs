@@ -96,7 +96,7 @@ pub fn evaluate(main: File, options: &Options, includes: &mut Includes) -> Parse
 
 fn evaluate_into(mut records: Records, main: File, options: &Options, includes: &mut Includes) -> Parsed<Records> {
     records.sources.add(main);
-    records.values.max_height = options.max_depth.try_into().unwrap_or(u16::MAX);
+    records.values.max_height = (options.max_depth / limits::DEPTH_PER_VALUE_LEVEL).try_into().unwrap_or(u16::MAX);
     eval::run(syntax::Parser::new(records, options, &mut |path, includer| includes(path, includer)), options)
 }
 

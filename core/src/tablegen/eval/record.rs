@@ -403,7 +403,7 @@ impl Evaluator {
             self.record_count - *self.outermost_instance.get_or_insert(self.record_count) < MAX_NESTED_RECORDS,
         )?;
         let (mut draft, pairs, name) = self.draft_instance(instance, site)?;
-        let def = self.deeper(3, |this| {
+        let def = self.deeper(1, |this| {
             this.substitute_in(&mut draft, &pairs)?;
             this.framed(frame(&draft), |this| {
                 let def = this.complete(&mut draft, name, Value::UNSET)?;

@@ -121,39 +121,53 @@ impl Evaluator {
         value.is_open() && (pass.in_arguments || self.records.values.node(value).needs.meets(pass.needs))
     }
 
+    /// The frames of this and of the functions that it calls are kept small and apart: a browser's stack is short.
+    #[inline(never)]
     fn substitute_node(&mut self, value: Value, pass: &mut Pass) -> Outcome<Value> {
-        let node = self.records.values.node(value);
-        let (kind, ty, detail, name, places) = (node.kind, node.ty, node.detail, node.name(), node.places());
-        if kind == Kind::Variable {
-            return self.variable(value, name, pass);
+        let (work, levels): (fn(&mut Self, Value, &mut Pass) -> Outcome<Value>, _) =
+            match self.records.values.node(value).kind {
+                Kind::Variable => return self.variable(value, pass),
+                Kind::Atom | Kind::AnonymousName => return Ok(self.anonymous_name(value, pass)),
+                Kind::Bits => (Self::bits, 2),
+                Kind::List | Kind::Dag => (Self::collection, 2),
+                Kind::BitOf | Kind::Member => (Self::selection, 1),
+                Kind::Instance => (Self::instance, 1),
+                Kind::Call(Op::Foreach | Op::Filter | Op::Foldl | Op::Cond) => (Self::long_call, 3),
+                Kind::Call(Op::StrConcat) => (Self::concatenation, 1),
+                Kind::Call(_) => (Self::call, 1),
+            };
+        self.spend(2)?;
+        self.deeper(levels, |this| work(this, value, pass))
+    }
+
+    #[inline(never)]
+    fn collection(&mut self, value: Value, pass: &mut Pass) -> Outcome<Value> {
+        let start = self.parts.len();
+        if !self.push_parts(value, pass)? {
+            return Ok(value);
         }
-        self.spend(1 + places.len())?;
-        self.deeper(1, |this| match kind {
-            Kind::Atom | Kind::Variable | Kind::AnonymousName => Ok(this.anonymous_name(value, name, pass)),
-            Kind::Bits => this.bits(value, pass),
-            Kind::Instance => this.instance(value, pass),
-            Kind::Call(Op::Foreach | Op::Filter | Op::Foldl | Op::Cond) => this.long_call(value, pass),
-            Kind::Call(Op::StrConcat) => this.concatenation(value, pass),
-            Kind::Call(op) => this.call(value, Call { op, ty, asked: Type(detail) }, places, pass),
-            Kind::List | Kind::Dag => {
-                let start = this.parts.len();
-                if this.push_parts(value, pass)? { this.node_from_parts(kind, ty, 0, start) } else { Ok(value) }
-            }
-            Kind::BitOf | Kind::Member => {
-                let old = this.records.values.part(places.start);
-                match this.substitute(old, pass)? {
-                    new if new == old => Ok(value),
-                    new if kind == Kind::BitOf => Ok(this.records.bit_of(new, detail)?),
-                    new => this.member(new, name, ty, pass.context),
-                }
-            }
-        })
+        let node = self.records.values.node(value);
+        self.node_from_parts(node.kind, node.ty, 0, start)
+    }
+
+    /// A bit or a field of something.
+    #[inline(never)]
+    fn selection(&mut self, value: Value, pass: &mut Pass) -> Outcome<Value> {
+        let old = self.records.values.part(self.records.values.node(value).places().start);
+        let new = self.substitute(old, pass)?;
+        let node = self.records.values.node(value);
+        match node.kind {
+            _ if new == old => Ok(value),
+            Kind::BitOf => Ok(self.records.bit_of(new, node.detail)?),
+            _ => self.member(new, node.name(), node.ty, pass.context),
+        }
     }
 
     /// Pushes a node's new parts, if any has changed.
     #[inline]
     fn push_parts(&mut self, value: Value, pass: &mut Pass) -> Outcome<bool> {
         let (start, mut has_changed) = (self.parts.len(), false);
+        self.spend(self.records.values.parts(value).len())?;
         for place in self.records.values.node(value).places() {
             let old = self.records.values.part(place);
             let new = self.substitute(old, pass)?;
@@ -166,14 +180,16 @@ impl Evaluator {
         Ok(has_changed)
     }
 
+    #[inline(never)]
     pub(super) fn node_from_parts(&mut self, kind: Kind, ty: Type, detail: u32, start: usize) -> Outcome<Value> {
         let node = self.records.node(kind, ty, detail, &self.parts[start..]);
         self.parts.truncate(start);
         Ok(node?)
     }
 
-    #[inline]
-    fn variable(&mut self, variable: Value, name: Symbol, pass: &mut Pass) -> Outcome<Value> {
+    #[inline(never)]
+    fn variable(&mut self, variable: Value, pass: &mut Pass) -> Outcome<Value> {
+        let name = self.records.values.node(variable).name();
         if let Some(shadow) = self.shadows[pass.shadows as usize..].iter().rposition(|&shadow| shadow == name) {
             pass.stray = pass.stray.min(pass.shadows + shadow as u32 + 1);
             return Ok(variable);
@@ -226,13 +242,14 @@ impl Evaluator {
     fn substitute_afresh(&mut self, value: Value, pass: &Pass) -> Outcome<Value> {
         let context = Context { is_last: pass.needs.meets(Needs::LAST_PASS), ..pass.context };
         let mut plain = self.pass(pass.source, pass.needs, context);
-        self.deeper(1, |this| this.substitute(value, &mut plain))
+        self.deeper(2, |this| this.substitute(value, &mut plain))
     }
 
-    fn anonymous_name(&mut self, value: Value, text: Symbol, pass: &mut Pass) -> Value {
+    #[inline(never)]
+    fn anonymous_name(&mut self, value: Value, pass: &mut Pass) -> Value {
         match pass.source {
             Source::Fields { def, old_name, .. } if old_name == value => Value::string(self.records.def(def).name),
-            _ if pass.context.is_last => Value::string(text),
+            _ if pass.context.is_last => Value::string(self.records.values.node(value).name()),
             _ => {
                 pass.stray = 0;
                 value
@@ -249,6 +266,7 @@ impl Evaluator {
         let (start, mut has_changed) = (self.parts.len(), false);
         let (mut last_whole, mut last_result) = (Value::UNSET, Value::UNSET);
         self.parts.extend_from_slice(self.records.values.parts(value));
+        self.spend(self.parts.len() - start)?;
         for place in start..self.parts.len() {
             let old = self.parts[place];
             if !old.is_node() {
@@ -276,27 +294,46 @@ impl Evaluator {
         Ok(value)
     }
 
-    #[inline]
-    fn call(&mut self, value: Value, call: Call, places: core::ops::Range<usize>, pass: &mut Pass) -> Outcome<Value> {
-        let (mut operands, mut has_changed) = ([Value::UNSET; 3], false);
-        let (first, count) = (places.start, places.len());
-        for (index, operand) in operands[..count].iter_mut().enumerate() {
-            let old = self.records.values.part(first + index);
-            let new = self.substitute(old, pass)?;
-            (*operand, has_changed) = (new, has_changed || new != old);
-            if index == 0 && matches!(call.op, Op::If | Op::And | Op::Or) {
-                // What is not needed is not looked at: this is what ends a recursion.
-                match self.records.values.as_number(new) {
-                    Some(test) if call.op == Op::If => {
-                        return self.substitute(self.records.values.part(first + if test != 0 { 1 } else { 2 }), pass);
+    #[inline(never)]
+    fn call(&mut self, mut value: Value, pass: &mut Pass) -> Outcome<Value> {
+        loop {
+            let node = self.records.values.node(value);
+            let (Kind::Call(op), places) = (node.kind, node.places()) else { return Ok(value) };
+            let mut operands = [Value::UNSET; 3];
+            operands[0] = self.substitute(self.records.values.part(places.start), pass)?;
+            // What is not needed is not looked at: this is what ends a recursion.
+            match matches!(op, Op::If | Op::And | Op::Or).then(|| self.records.values.as_number(operands[0])).flatten()
+            {
+                Some(test) if op == Op::If => {
+                    value = self.records.values.part(places.start + if test != 0 { 1 } else { 2 });
+                    match self.may_change(value, pass).then(|| self.records.values.node(value).kind) {
+                        None => return Ok(value),
+                        // The usual branches of a recursion are taken without a further level.
+                        Some(Kind::Call(Op::If | Op::Add | Op::Mul | Op::ListConcat | Op::Con)) => self.spend(1)?,
+                        Some(_) => return self.substitute_node(value, pass),
                     }
-                    Some(number) if call.op.is_decided_by(Some(number)) => return Ok(self.records.values.int(number)),
-                    _ => {}
+                    continue;
                 }
+                Some(number) if op.is_decided_by(Some(number)) => return Ok(self.records.values.int(number)),
+                _ => {}
             }
+            for (operand, place) in operands.iter_mut().zip(places).skip(1) {
+                *operand = self.substitute(self.records.values.part(place), pass)?;
+            }
+            return self.call_with(value, &operands, pass.context);
         }
-        let looks_up = pass.context.is_last && matches!(call.op, Op::Cast | Op::Exists | Op::Instances);
-        if has_changed || looks_up { self.fold(call, &operands[..count], pass.context) } else { Ok(value) }
+    }
+
+    /// A call with new operands, worked out again if that can change it.
+    #[inline(never)]
+    fn call_with(&mut self, value: Value, operands: &[Value; 3], context: Context) -> Outcome<Value> {
+        let (node, old) = (self.records.values.node(value), self.records.values.parts(value));
+        let Kind::Call(op) = node.kind else { return Ok(value) };
+        let looks_up = context.is_last && matches!(op, Op::Cast | Op::Exists | Op::Instances);
+        match looks_up || old.iter().zip(operands).any(|(old, new)| old != new) {
+            true => self.fold(Call { op, ty: node.ty, asked: Type(node.detail) }, &operands[..old.len()], context),
+            false => Ok(value),
+        }
     }
 
     /// A chain of `!strconcat`, taken as one.
@@ -328,6 +365,7 @@ impl Evaluator {
         let node = *self.records.values.node(value);
         let Kind::Call(op) = node.kind else { return Ok(value) };
         let (mut operands, shadows) = (self.records.values.parts(value).to_vec(), self.shadows.len());
+        self.spend(operands.len())?;
         for index in 0..operands.len() {
             if index + 1 == operands.len() {
                 self.shadows.extend(operands[op.variables()].iter().filter_map(|name| name.as_text()));
@@ -362,7 +400,7 @@ impl Evaluator {
     }
 
     /// A field of a value, whose type was `ty` as far as was known.
-    #[inline]
+    #[inline(never)]
     pub(super) fn member(&mut self, record: Value, name: Symbol, mut ty: Type, context: Context) -> Outcome<Value> {
         if let Some(def) = record.as_def() {
             if context.def == Some(def) {
