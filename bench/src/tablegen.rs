@@ -30,15 +30,15 @@ pub fn run() {
     compare("a keystroke in 200 lines", (text.lines().count() as f64, "lines"), &mut keystroke, None);
 
     let (ours, peer) = (command_line_tool(), peer_path("OPSCOPE_PEER_TBLGEN"));
-    for (name, arguments) in inputs() {
-        open_as_document(name, &arguments);
+    let inputs = inputs();
+    for &(name, ref arguments) in &inputs {
         // The peer needs many GB for the JSON of a target, and 16 for that of AMDGPU. One target is enough.
         for (flag, runs_peer) in [("--print-records", true), ("--dump-json", !matches!(name, "RISCV" | "AMDGPU"))] {
             let (mut our_best, mut peer_best, mut spent) = ((f64::INFINITY, 0.0), None::<Cost>, 0.0);
             for _ in 0..ROUNDS {
-                let own = cost(Command::new(&ours).args(["tablegen", flag]).args(&arguments));
+                let own = cost(Command::new(&ours).args(["tablegen", flag]).args(arguments));
                 let others =
-                    peer.as_ref().filter(|_| runs_peer).map(|peer| cost(Command::new(peer).arg(flag).args(&arguments)));
+                    peer.as_ref().filter(|_| runs_peer).map(|peer| cost(Command::new(peer).arg(flag).args(arguments)));
                 (our_best, peer_best) = (least(our_best, own), peer_best.into_iter().chain(others).reduce(least));
                 spent += own.0 + others.map_or(0.0, |(seconds, _)| seconds);
                 if spent > JOB_SECONDS {
@@ -56,6 +56,8 @@ pub fn run() {
             println!();
         }
     }
+    // These come last, since a child's peak memory starts at its parent's.
+    inputs.iter().for_each(|(name, arguments)| open_as_document(name, arguments));
 }
 
 /// Times what the page's worker does for an input, with the page's own limits.

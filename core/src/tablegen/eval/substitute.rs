@@ -124,18 +124,18 @@ impl Evaluator {
     /// The frames of this and of the functions that it calls are kept small and apart: a browser's stack is short.
     #[inline(never)]
     fn substitute_node(&mut self, value: Value, pass: &mut Pass) -> Outcome<Value> {
-        let (work, levels): (fn(&mut Self, Value, &mut Pass) -> Outcome<Value>, _) =
-            match self.records.values.node(value).kind {
-                Kind::Variable => return self.variable(value, pass),
-                Kind::Atom | Kind::AnonymousName => return Ok(self.anonymous_name(value, pass)),
-                Kind::Bits => (Self::bits, 2),
-                Kind::List | Kind::Dag => (Self::collection, 2),
-                Kind::BitOf | Kind::Member => (Self::selection, 1),
-                Kind::Instance => (Self::instance, 1),
-                Kind::Call(Op::Foreach | Op::Filter | Op::Foldl | Op::Cond) => (Self::long_call, 3),
-                Kind::Call(Op::StrConcat) => (Self::concatenation, 1),
-                Kind::Call(_) => (Self::call, 1),
-            };
+        type Work = fn(&mut Evaluator, Value, &mut Pass) -> Outcome<Value>;
+        let (work, levels): (Work, _) = match self.records.values.node(value).kind {
+            Kind::Variable => return self.variable(value, pass),
+            Kind::Atom | Kind::AnonymousName => return Ok(self.anonymous_name(value, pass)),
+            Kind::Bits => (Self::bits, 2),
+            Kind::List | Kind::Dag => (Self::collection, 2),
+            Kind::BitOf | Kind::Member => (Self::selection, 1),
+            Kind::Instance => (Self::instance, 1),
+            Kind::Call(Op::Foreach | Op::Filter | Op::Foldl | Op::Cond) => (Self::long_call, 3),
+            Kind::Call(Op::StrConcat) => (Self::concatenation, 1),
+            Kind::Call(_) => (Self::call, 1),
+        };
         self.spend(2)?;
         self.deeper(levels, |this| work(this, value, pass))
     }
