@@ -177,7 +177,10 @@ pub struct Readback {
 impl Readback {
     /// Natively, this blocks the thread while the device works.
     pub async fn contents(self, device: &Device) -> Result<Vec<Vec<u8>>, Error> {
-        device.raw.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| device.fail(error))?;
+        // A browser drives the device itself, and refuses to wait.
+        if cfg!(not(target_arch = "wasm32")) {
+            device.raw.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| device.fail(error))?;
+        }
         let mut contents = Vec::new();
         for (copy, mapped) in self.copies {
             if !matches!(mapped.await, Ok(Ok(()))) {
