@@ -22,10 +22,10 @@ test("a clicked pixel is stepped through, back, and to its NaN", async ({ view, 
   await view.press("Debug this pixel");
   await expect(next).toContainText("ADD");
   await view.press("Step");
-  await expect(view.row("TEMP[0]")).toHaveText(["TEMP[0]", "-0.46875 ●", "–", "–", "–"]);
+  await expect(view.row("TEMP[0]")).toHaveText(["TEMP[0]", "-0.46875 ●", "–", "", ""]);
   await page.keyboard.press("n");
   await expect(next).toContainText("MOV");
-  await expect(view.row("TEMP[0]")).toHaveText(["TEMP[0]", "-0.46875", "NaN ●", "–", "–"]);
+  await expect(view.row("TEMP[0]")).toHaveText(["TEMP[0]", "-0.46875", "NaN ●", "", ""]);
   await view.press("Restart");
   await view.press("Step");
   await view.press("Back");

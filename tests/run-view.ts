@@ -6,6 +6,9 @@ import { test as base, expect, type Playground } from "./playground";
 
 export const example = (path: string) => readFileSync(`static/examples/${path}`, "utf8");
 
+/** A software adapter takes long to start. */
+export const SLOWLY = { timeout: 60_000 };
+
 export class RunView {
   readonly page;
   readonly result;
@@ -41,12 +44,14 @@ export class RunView {
 
   /** The canvas's pixel at a share of its width and height. */
   pixel(x: number, y: number) {
-    return this.result.locator("canvas").evaluate(
-      (canvas: HTMLCanvasElement, at) => [
-        ...(canvas.getContext("2d")?.getImageData(at.x * canvas.width, at.y * canvas.height, 1, 1).data ?? []),
-      ],
-      { x, y },
-    );
+    return this.result
+      .locator("canvas")
+      .evaluate(
+        (canvas: HTMLCanvasElement, at) => [
+          ...(canvas.getContext("2d")?.getImageData(at.x * canvas.width, at.y * canvas.height, 1, 1).data ?? []),
+        ],
+        { x, y },
+      );
   }
 
   async worker(name: string) {
@@ -94,14 +99,14 @@ export function testEngine(ran: RegExp) {
   test("a compute shader fills a buffer", async ({ playground, view, page }) => {
     await playground.open(example("tgsi/reduction.tgsi"));
     await page.getByTestId("run").click();
-    await expect(view.engine).toHaveText(ran, { timeout: 60_000 });
+    await expect(view.engine).toHaveText(ran, SLOWLY);
     await expect(view.row("0")).toHaveText(["0", "2016", "6112", "10208", "14304"]);
   });
 
   test("a picture follows typing", async ({ playground, view, page }) => {
     await playground.open(FLAT);
     await page.getByTestId("run").click();
-    await expect(view.engine).toHaveText(ran, { timeout: 60_000 });
+    await expect(view.engine).toHaveText(ran, SLOWLY);
     expect(await view.pixel(0.5, 0.5)).toEqual([255, 51, 0, 255]);
     await playground.editor.getByText("MOV").click();
     await page.keyboard.press("End");
@@ -113,7 +118,7 @@ export function testEngine(ran: RegExp) {
   test("a PTX kernel runs at once, and again with other arguments", async ({ playground, view, page }) => {
     await playground.open(example("ptx/saxpy.ptx"), { lang: "ptx" });
     await page.getByTestId("run").click();
-    await expect(view.engine).toHaveText(ran, { timeout: 60_000 });
+    await expect(view.engine).toHaveText(ran, SLOWLY);
     await expect(view.row("0")).toHaveText(["0", "0.0", "3.0", "6.0", "9.0"]);
     await view.input("arg1").fill("-0.5");
     await expect(view.row("0")).toHaveText(["0", "0.0", "0.5", "1.0", "1.5"]);

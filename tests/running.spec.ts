@@ -63,7 +63,12 @@ test("a dropped image becomes the texture", async ({ view, page }) => {
   await expect(view.engine).toContainText("Ran on");
   const dataTransfer = await page.evaluateHandle(async () => {
     const canvas = new OffscreenCanvas(600, 300);
-    Object.assign(canvas.getContext("2d") as OffscreenCanvasRenderingContext2D, { fillStyle: "#0a141e" }).fillRect(0, 0, 600, 300);
+    Object.assign(canvas.getContext("2d") as OffscreenCanvasRenderingContext2D, { fillStyle: "#0a141e" }).fillRect(
+      0,
+      0,
+      600,
+      300,
+    );
     const transfer = new DataTransfer();
     transfer.items.add(new File([await canvas.convertToBlob()], "night.png", { type: "image/png" }));
     return transfer;
@@ -74,7 +79,12 @@ test("a dropped image becomes the texture", async ({ view, page }) => {
 });
 
 test("a buffer is filled from a file, and shown in each form", async ({ view }) => {
-  await view.open(example("ptx/saxpy.ptx"), { arg0: "2", "arg3.fill": "zeros", "arg3.count": "4", "arg2.fill": "file" });
+  await view.open(example("ptx/saxpy.ptx"), {
+    arg0: "2",
+    "arg3.fill": "zeros",
+    "arg3.count": "4",
+    "arg2.fill": "file",
+  });
   const buffer = Buffer.from(new Float32Array([1.5, -4]).buffer);
   await view.side.getByLabel("File", { exact: true }).setInputFiles({ name: "x.bin", mimeType: "", buffer });
   await expect(view.row("0")).toHaveText(["0", "3.0", "-8.0", "0.0", "0.0"]);
@@ -91,8 +101,8 @@ test("a buffer is filled from a file, and shown in each form", async ({ view }) 
 test("the WGSL and the source light each other", async ({ playground, view, page }) => {
   await view.open(GRADIENT, { tab: "wgsl" });
   await playground.editor.getByText("MUL").hover();
-  await expect(view.result.locator(".lit").first()).toContainText("// MUL OUT[0], IN[0], CONST[0][0]");
-  await view.result.getByText("// MUL OUT[0]").hover();
+  await expect(view.result.locator(".lit").first()).toContainText("// 5: MUL OUT[0], IN[0], CONST[0][0]");
+  await view.result.getByText("// 5: MUL OUT[0]").hover();
   await expect(page.locator(".cm-line:has(.source-lit)")).toHaveText("MUL OUT[0], IN[0], CONST[0][0]");
   await view.expectAccessible();
 });

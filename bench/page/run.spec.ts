@@ -82,6 +82,8 @@ for (const { name, text, settings, command, job } of CASES) {
     }
     await expect(view.result).not.toContainText("ended early");
     const ratio = (native / inBrowser).toFixed(2);
-    console.log(`${name}: ${inBrowser.toFixed(2)} s in the browser, ${native.toFixed(2)} s native: ${ratio} of its speed`);
+    console.log(
+      `${name}: ${inBrowser.toFixed(2)} s in the browser, ${native.toFixed(2)} s native: ${ratio} of its speed`,
+    );
   });
 }

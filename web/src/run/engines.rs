@@ -10,7 +10,7 @@ use opscope_core::{
     source::{Diagnostic, Diagnostics},
 };
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
     future::{poll_fn, ready},
     rc::Rc,
     task::Poll,
@@ -69,6 +69,8 @@ pub struct Engines {
     pub host: Rc<dyn Host>,
     /// The workgroups that the CPU has done of the launch under way, and how many there are.
     pub progress: Cell<Option<(u64, u64)>>,
+    /// Why the GPU did not do the last launch. Until it is cleared the GPU is not asked again, as by each frame.
+    pub gpu_failure: RefCell<Option<Box<Diagnostic>>>,
     pause_at: Cell<f64>,
     has_paused: Cell<bool>,
 }
@@ -80,7 +82,8 @@ pub fn refusal(why: impl Into<String>) -> Diagnostics {
 
 impl Engines {
     pub fn new(host: Rc<dyn Host>) -> Self {
-        Self { host, progress: Cell::new(None), pause_at: Cell::new(0.0), has_paused: Cell::new(false) }
+        let (progress, gpu_failure, pause_at, has_paused) = Default::default();
+        Self { host, progress, gpu_failure, pause_at, has_paused }
     }
 
     /// Lets a task that uses these engines go on until about a time. With `None` it has paused.
@@ -102,14 +105,17 @@ impl Engines {
         is_picture: bool,
     ) -> Result<(Outcome, Engine), Diagnostics> {
         launch.check(kernel).map_err(refusal)?;
+        let known = self.gpu_failure.borrow().clone();
         let why = match choice {
             Choice::Cpu => None,
+            Choice::Automatic if known.is_some() => known,
             _ => match self.on_gpu(Order { kernel: kernel.clone(), launch: launch.clone(), is_picture }).await {
                 Ok((outcome, adapter)) => return Ok((outcome, Engine::Gpu(adapter))),
                 Err(why) if choice == Choice::Gpu => return Err(why.with_note("another engine can run it").into()),
                 Err(why) => Some(why),
             },
         };
+        self.gpu_failure.replace(why.clone());
         Ok((self.on_cpu(kernel, launch, Checks::Off).await?, Engine::Cpu(why)))
     }
 

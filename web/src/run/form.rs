@@ -50,6 +50,11 @@ pub fn key(name: &str) -> String {
     format!("{PREFIX}{name}")
 }
 
+/// The settings that say how a text is read.
+pub fn language_settings(settings: &Settings) -> impl Iterator<Item = (&String, &String)> {
+    settings.iter().filter(|(key, _)| !key.starts_with(PREFIX))
+}
+
 impl<'a> Form<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let (keys, blocks, row, errors) = Default::default();
@@ -74,6 +79,11 @@ impl<'a> Form<'a> {
     pub fn get(&mut self, key: &str) -> Option<&'a str> {
         self.keys.push(key.into());
         self.settings.get(key).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    /// All the settings that are not this view's. [`Read::is_changed`] does not watch them.
+    pub fn language_settings(&self) -> Settings {
+        language_settings(self.settings).map(|(key, value)| (key.clone(), value.clone())).collect()
     }
 
     pub fn add(&mut self, block: Block) {

@@ -11,7 +11,7 @@ use opscope_core::{
     analysis::Block,
     kernel::{Buffer, Format, Kernel, Launch},
     ptx::{
-        self,
+        Pasted,
         run::{self, Argument, Parameter, Program, Role, Suggested, Suggestion},
     },
     source::Diagnostics,
@@ -34,19 +34,20 @@ struct Launched {
 }
 
 pub fn open(text: &str, form: &mut Form) -> Result<Box<dyn Runnable>, Diagnostics> {
-    let checked = ptx::check(text);
-    if checked.diagnostics.has_errors() {
-        return Err(checked.diagnostics);
-    }
-    let module = &checked.value.module;
+    let pasted = Pasted::read(text, &form.language_settings())?;
+    let (text, module) = (pasted.text(), pasted.module());
     let kernels: Vec<_> = run::kernels(text, module).collect();
     let kernel = match kernels[..] {
         [] => return Err(refusal("there is no kernel to run: the text has no `.entry` with a body")),
         [(only, _)] => only,
         [(first, _), ..] => form.select_named("kernel", "Kernel", &kernels, first),
     };
-    let program = Rc::new(Program::new(text, module, kernel)?);
-    Ok(Box::new(Chosen { suggestion: program.suggestion(), program }))
+    let mut program = Program::new(text, module, kernel).map_err(|mut refusals| {
+        refusals.iter_mut().for_each(|refusal| refusal.span = pasted.outer(refusal.span));
+        refusals
+    })?;
+    program.relocate(|span| pasted.outer(span));
+    Ok(Box::new(Chosen { suggestion: program.suggestion(), program: Rc::new(program) }))
 }
 
 impl Runnable for Chosen {

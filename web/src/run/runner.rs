@@ -4,7 +4,7 @@ use super::{
     Moment, Next, RUN, STOP, Update,
     debugging::{self, GOALS, Place, Session, State, flatten},
     engines::{Choice, Engines, Host, refusal},
-    form::{Form, Read, key},
+    form::{Form, Read, key, language_settings},
     limits::{MOMENT_MS, UNASKED_MS},
     numbers::{Item, axes, axes_text},
     ptx, tgsi, view,
@@ -149,7 +149,7 @@ impl Runner {
         if let Some(last) = self.playing.filter(|_| self.task.is_none() && self.output.is_fresh) {
             // A hidden tab gets no frames, and no time passes for it.
             (self.seconds, self.playing) = (self.seconds + (now - last).min(500.0) as f32 / 1000.0, Some(now));
-            self.start_again();
+            self.expire();
             self.deadline = Some(now + UNASKED_MS);
         }
         is_news |= self.work_until(now + MOMENT_MS).await;
@@ -213,7 +213,8 @@ impl Runner {
 
     fn change(&mut self, source: Option<(LanguageId, String)>, settings: Option<Settings>) {
         let old = settings.map_or(self.settings.clone(), |new| std::mem::replace(&mut self.settings, new));
-        let is_new_source = source.is_some() || self.source.is_changed(&old, &self.settings);
+        let is_read_otherwise = !language_settings(&old).eq(language_settings(&self.settings));
+        let is_new_source = source.is_some() || is_read_otherwise || self.source.is_changed(&old, &self.settings);
         let is_new_work = is_new_source || self.work.is_changed(&old, &self.settings);
         let differs = |name| old.get(&key(name)) != self.settings.get(&key(name));
         let [time, engine, tab, pixel, check] = ["time", "engine", "tab", "pixel", "check"].map(differs);
@@ -271,6 +272,11 @@ impl Runner {
     }
 
     fn start_again(&mut self) {
+        self.engines.gpu_failure.take();
+        self.expire();
+    }
+
+    fn expire(&mut self) {
         (self.task, self.halt) = (None, None);
         (self.output.is_fresh, self.findings.is_fresh, self.reading.is_fresh) = (false, false, false);
     }
@@ -283,7 +289,11 @@ impl Runner {
             }
             STOP => self.stop(Halt::Asked),
             PLAY if self.playing.is_some() => self.pause_animation(),
-            PLAY => (self.playing, self.session, self.halt) = (Some(self.engines.host.now()), None, None),
+            PLAY => {
+                let now = self.engines.host.now();
+                (self.playing, self.deadline, self.session, self.halt) =
+                    (Some(now), Some(now + UNASKED_MS), None, None);
+            }
             RESET => {
                 let given: Vec<_> = self.work.keys().filter(|key| self.settings.contains_key(*key)).cloned().collect();
                 let mut settings = self.settings.clone();

@@ -175,6 +175,12 @@ fn the_launch_form_fills_buffers() {
 }
 
 #[test]
+fn a_kernel_in_a_log_is_debugged_at_its_own_lines() {
+    let page = Page::open(&format!("$ nvcc --ptx fork.cu\n$ cat fork.ptx\n{FORK}\n$ exit"), &[("tab", "debug")]);
+    page.shows("At the start: line 7 is next");
+}
+
+#[test]
 fn a_race_is_found_without_being_asked_for() {
     let page = Page::open(RACE, &[("COMP.grid", "1")]);
     page.shows("The check found");
@@ -243,7 +249,7 @@ fn a_pixel_is_debugged_in_its_own_lane() {
 
 #[test]
 fn wgsl_has_the_source_or_says_why_there_is_none() {
-    Page::open(GRADIENT, &[("tab", "wgsl")]).shows("// MUL OUT[0], IN[0], CONST[0][0]");
+    Page::open(GRADIENT, &[("tab", "wgsl")]).shows("// 5: MUL OUT[0], IN[0], CONST[0][0]");
     let doubles = SAXPY.replace(".f32", ".f64");
     Page::open(&doubles, &[("tab", "wgsl")]).shows("There is no WGSL for this");
 }
