@@ -23,6 +23,9 @@ const COMMENT_LENGTH: usize = 160;
 /// What a barrier or a warp instruction takes from the fuel, as it is far slower than other instructions.
 const WAIT_COST: usize = 50;
 
+/// What going round a loop takes besides its instructions, so that a tight endless loop ends before a watchdog acts.
+const TURN_COST: usize = 20;
+
 /// How invocations wait for each other.
 pub(super) enum Schedule {
     /// They do so in place, if at all. Says for each node whether it starts a loop that all go round together.
@@ -132,7 +135,8 @@ impl Writer<'_> {
         self.statements(body);
         self.loops_around -= 1;
         self.code.span = None;
-        self.code.push(&format!("continuing {{ {fuel} -= {}; break if {fuel} < 0; }}\n}}", self.cost(body)));
+        self.code
+            .push(&format!("continuing {{ {fuel} -= {}; break if {fuel} < 0; }}\n}}", TURN_COST + self.cost(body)));
         self.code.push(&format!("check_fuel({fuel}, {site}u);"));
         if self.loops_around == 0 {
             self.code.push(&format!("check_loops_still_repeat({site}u);"));
@@ -151,7 +155,7 @@ impl Writer<'_> {
             Statement::When(_, body) => self.cost(body),
             _ => 0,
         });
-        costs.sum::<usize>().max(1)
+        costs.sum()
     }
 
     fn node(&mut self, index: usize) {
