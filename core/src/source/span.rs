@@ -13,6 +13,12 @@ pub struct Span {
 }
 
 impl Span {
+    /// Where `part`, which is a slice of `text`, lies in it.
+    pub fn of_part(text: &str, part: &str) -> Self {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        Self::new(start, start + part.len())
+    }
+
     /// The span of `start..end`, in a text no longer than [`MAX_SOURCE_BYTES`](super::MAX_SOURCE_BYTES).
     pub const fn new(start: usize, end: usize) -> Self {
         Self { start: start as u32, end: end as u32 }

@@ -32,13 +32,17 @@ pub fn find(pasted: &str) -> Vec<Found> {
         shaders.extend(starts.windows(2).map(|ends| stretch.slice(Span::new(ends[0], ends[1]))));
     }
     // A literal or a log may also read as plain text, but less well.
-    let key = |shader: &Embedded| (shader.span().start, u32::from(shader.host() == Host::Plain));
+    let key =
+        |shader: &Embedded| (shader.span().start, u32::from(matches!(shader.host(), Host::Plain | Host::Cleaned)));
     crate::order::sort_by_key(&mut shaders, key);
     shaders.dedup_by_key(|shader| key(shader).0);
     if !shaders.is_empty() {
         return shaders.into_iter().map(Found::Text).collect();
     }
     let streams = HexWords::all(pasted).into_iter().filter(is_token_stream);
+    // Decimal numbers are everywhere, so these must have the length that their header says.
+    let is_whole = |list: &HexWords| is_token_stream(list) && announced_len(list) == list.words.len();
+    let streams = streams.chain(HexWords::decimal_lists(pasted).filter(is_whole));
     let streams: Vec<_> = streams.map(Found::Tokens).collect();
     if !streams.is_empty() {
         return streams;
@@ -99,8 +103,10 @@ impl Found {
             Self::Tokens(hex) => decode(&hex.words, dialect),
         };
         self.relocate(&mut parsed.diagnostics);
-        if let (Self::Tokens(hex), true) = (self, parsed.diagnostics.has_errors()) {
-            explain_stream(hex, pasted, dialect, &mut parsed.diagnostics);
+        match (self, parsed.diagnostics.has_errors()) {
+            (Self::Tokens(hex), true) => explain_stream(hex, pasted, dialect, &mut parsed.diagnostics),
+            (Self::Text(text), false) => parsed.diagnostics.extend(lost_statement(text, pasted, &parsed.value)),
+            _ => {}
         }
         parsed
     }
@@ -143,6 +149,35 @@ impl Found {
     }
 }
 
+/// An error for a statement that may be the shader's but was left out of its text, which would give wrong tokens.
+fn lost_statement(text: &Embedded, pasted: &str, shader: &Shader) -> Option<Diagnostic> {
+    const LINES_AHEAD: usize = 4;
+    if !matches!(text.host(), Host::Prefixed | Host::Literal) || shader.header.is_none() {
+        return None;
+    }
+    let has_end = shader.instructions().any(|(it, _)| it.opcode == Opcode::End);
+    let end = if has_end { text.to_pasted(*shader.spans.last()?).start } else { u32::MAX };
+    // Between literals, it would be in a comment.
+    let mut skipped = text.left_out().take_while(|span| text.host() == Host::Prefixed && span.end <= end);
+    let lost = skipped.find_map(|span| pasted[span.range()].split('\n').find_map(statement_in)).or_else(|| {
+        let from = text.span().end as usize;
+        let ahead = pasted[from..pasted.floor_char_boundary(from + 1024)].split('\n').take(LINES_AHEAD);
+        ahead
+            .take_while(|line| !has_end && !line.split('\\').any(|it| possible_header(it).is_some()))
+            .find_map(statement_in)
+    })?;
+    let error = Diagnostic::error(Span::of_part(pasted, lost), "cannot tell whether this is part of the shader");
+    Some(error.with_note("write it like the lines before it, or remove it"))
+}
+
+/// The statement in capitals that follows whatever a line starts with.
+fn statement_in(line: &str) -> Option<&str> {
+    let bytes = line.as_bytes();
+    let is_word_start = |at: usize| bytes[at].is_ascii_uppercase() && (at == 0 || !is_word_byte(bytes[at - 1]));
+    let mut rests = (0..bytes.len().min(256)).filter(|&at| is_word_start(at)).map(|at| line_from(line, at));
+    rests.find(|rest| !rest.as_bytes().get(1).is_some_and(u8::is_ascii_lowercase) && starts_statement(rest))
+}
+
 /// Adds the likely causes of a stream's faults: another dialect, or a word that is not hex.
 fn explain_stream(hex: &HexWords, pasted: &str, dialect: Dialect, diagnostics: &mut Diagnostics) {
     let others = Dialect::ALL.into_iter().filter(|&other| other != dialect);
@@ -152,13 +187,17 @@ fn explain_stream(hex: &HexWords, pasted: &str, dialect: Dialect, diagnostics: &
             *first = first.clone().with_fix(title, Action::set("dialect", other.name()));
         }
     }
-    let is_short = layout::BODY_SIZE.get(hex.words[0]) as usize + layout::HEADER_WORDS > hex.words.len();
+    let is_short = announced_len(hex) > hex.words.len();
     let rest = pasted[hex.spans[hex.spans.len() - 1].end as usize..].trim_start_matches([' ', '\t', '\r', '\n', ',']);
     let (start, len) = (pasted.len() - rest.len(), rest.bytes().take_while(|&byte| is_word_byte(byte)).count());
     if is_short && len > 0 {
         let message = format!("word {}: expected up to eight hex digits", hex.words.len());
         diagnostics.push(Diagnostic::error(Span::new(start, start + len), message));
     }
+}
+
+fn announced_len(hex: &HexWords) -> usize {
+    layout::BODY_SIZE.get(hex.words[0]) as usize + layout::HEADER_WORDS
 }
 
 fn is_token_stream(hex: &HexWords) -> bool {
@@ -229,7 +268,13 @@ fn headers(text: &str, host: Host) -> Vec<usize> {
             lines.take(3).any(starts_statement)
                 || host == Host::Plain && text[..at].trim_start().len() <= 3 && is_blank(&text[..at])
         } else {
-            !is_blank(lead) && !lead.contains("//") && lines.next().is_some_and(starts_statement)
+            // After other text, `frag` is prose or the end of a file's name, unless the shader is in lower case too.
+            let is_alike = |line: &str| {
+                text.as_bytes()[at].is_ascii_uppercase()
+                    || line.contains(['[', '_']) && !line.bytes().any(|byte| byte.is_ascii_uppercase())
+            };
+            let is_statement = |line| starts_statement(line) && is_alike(line);
+            !is_blank(lead) && !lead.contains("//") && lines.next().is_some_and(is_statement)
         };
         found.extend(is_header.then_some(at));
     }
@@ -237,7 +282,7 @@ fn headers(text: &str, host: Host) -> Vec<usize> {
 }
 
 fn first_statement(text: &str) -> Option<usize> {
-    text.split('\n').find(|line| starts_statement(line)).map(|line| line.as_ptr().addr() - text.as_ptr().addr())
+    text.split('\n').find(|line| starts_statement(line)).map(|line| Span::of_part(text, line).start as usize)
 }
 
 /// How much a text looks like TGSI, from 0 to 100, judged by its start.

@@ -161,6 +161,7 @@ fn what_the_real_parsers_mishandle_is_kept_with_a_warning() {
         ("DCL TEMP[0..1], ARRAY(1) , LOCAL", Mesa, "DCL TEMP[0..1], ARRAY(1), LOCAL"),
         ("PROPERTY NEXT_SHADER 0", Virgl, "PROPERTY NEXT_SHADER FRAG"),
         ("PROPERTY LEGACY_MATH_RULES 1", Virgl, ""),
+        ("DCL SVIEW[0], ARRAY(+8), 2D, UINT, SINT", Mesa, "DCL SVIEW[0], ARRAY(8), 2D, UINT"),
         ("KILL // gone", Mesa, "KILL"),
     ] {
         assert_eq!(only_problem(&format!("{statement}\nNOP"), dialect).severity, Severity::Warning);
@@ -233,6 +234,10 @@ fn shaders_are_found_however_they_are_pasted() {
         format!("\u{feff}{}", clean.replace('\n', "\r\n").to_lowercase()),
         clean.replace(' ', "\u{a0}"),
         format!("I think this FRAG shader is wrong: {} Or is it?", clean.replace('\n', " ")),
+        format!("I blame the comp\nend.\n{clean}"),
+        format!("@@ -1,5 +1,5 @@\n{}", each_line(|line| format!("-KILL\n+{line}\n"))),
+        each_line(|line| format!("\x1b[31m{line} \x1b[0m\n").replacen('m', "m ", 1)),
+        each_line(|line| format!("  fputs(\"{line}\\n\", file);\n")),
         format!("shader 3: {clean}End of shader\n"),
         format!("{clean}  0: mov u32 %r1 a[0x10]\n"),
         format!("{clean}   1: #version 330\n"),
@@ -257,7 +262,22 @@ fn shaders_are_found_however_they_are_pasted() {
         assert_eq!((find(&pasted).len(), assemble(&pasted, Mesa)), (1, words.clone()), "{pasted}");
         assert!(resemblance(&pasted) >= 40, "{pasted}");
     }
+    assert_eq!(assemble(&export::json(&words, Mesa), Mesa), words);
     assert_eq!(resemblance(".version 8.0\nld.const.f32 %f1, [table+4]; // out[i] = in[i], comp"), 10);
+}
+
+#[test]
+fn no_statement_is_silently_left_out() {
+    for (pasted, place) in [
+        ("> FRAG\n> KILL\n  1: NOP\n> END\n", Some("3:6")),
+        ("+FRAG\n+KILL\n END\n", Some("3:2")),
+        ("s = \"FRAG\\nKILL\\n\";\nif (x) s += \"MOV OUT[0], IN[0]\\n\";", Some("2:14")),
+        ("> FRAG\n> KILL\nWhy?\n> END\nTry\nMOV OUT[0], IN[0]\n> Bye\n", None),
+        ("\"FRAG\\n\"\n// \"KILL\\n\"\n\"END\\n\"", None),
+    ] {
+        let wanted = place.map(|place| format!("{place} cannot tell whether this is part of the shader"));
+        assert_eq!(listed(pasted, &load(pasted, Mesa, 1).diagnostics), wanted.as_slice(), "{pasted}");
+    }
 }
 
 #[test]

@@ -13,8 +13,20 @@ pub struct HexWords {
     pub spans: Vec<Span>,
     /// Whether the text holds nothing else.
     pub is_whole_text: bool,
-    /// Whether the text lists bytes.
-    pub in_bytes: bool,
+    /// How the text writes them.
+    pub notation: Notation,
+}
+
+/// How words are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Notation {
+    /// Each is one hex number.
+    #[default]
+    Words,
+    /// Each is four bytes in hex, lowest first.
+    Bytes,
+    /// Each is one decimal number.
+    Decimal,
 }
 
 #[derive(Clone, Copy)]
@@ -28,14 +40,17 @@ struct Number {
 impl HexWords {
     /// Every run in a text.
     pub fn all(text: &str) -> Vec<Self> {
+        if let Some(dump) = Self::dump(text) {
+            return alloc::vec![dump];
+        }
         let (mut runs, mut numbers, mut at, mut is_whole_text) = (Vec::new(), Vec::new(), 0, true);
         let mut may_have_block_comment = true;
         while let Some(first) = text[at..].chars().next() {
             let rest = &text[at..];
             let len = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
             let mut is_other = false;
-            at += if len > 0 && rest[len..].starts_with(':') {
-                len + 1
+            at += if let Some(label) = label_len(&rest[len..]).filter(|_| len > 0) {
+                len + label
             } else if let Some(number) = Number::parse(&rest[..len], at) {
                 numbers.push(number);
                 len
@@ -61,6 +76,58 @@ impl HexWords {
         runs
     }
 
+    /// The lists of decimal words in brackets or braces, as JSON and debuggers print arrays.
+    pub fn decimal_lists(text: &str) -> impl Iterator<Item = Self> + '_ {
+        text.split(['[', '{']).skip(1).filter_map(|list| {
+            let mut run = Self { notation: Notation::Decimal, ..Self::default() };
+            for item in list[..list.find([']', '}'])?].trim_ascii_end().split_terminator(',').map(str::trim_ascii) {
+                run.words.push(item.parse().ok()?);
+                run.spans.push(Span::of_part(text, item));
+            }
+            (!run.words.is_empty()).then_some(run)
+        })
+    }
+
+    /// The rows of `xxd`, `hexdump` or `od -x`, from the one at offset 0.
+    fn dump(text: &str) -> Option<Self> {
+        let text_start = text.trim_start_matches('\u{feff}').trim_ascii_start();
+        let rows = if text_start.starts_with("$ ") { text_start.split_once('\n')?.1 } else { text_start };
+        let origin = rows.split_ascii_whitespace().next().filter(|origin| origin.starts_with("000000"))?;
+        let (has_colon, mut numbers) = (origin.ends_with(':'), Vec::new());
+        if !origin.trim_end_matches(':').bytes().all(|byte| byte == b'0') {
+            return None;
+        }
+        for row in rows.split('\n') {
+            let mut groups = row.split_ascii_whitespace();
+            // A `*` stands for repeated rows, so what follows it would be out of place.
+            let Some(offset) = groups.next().filter(|offset| offset.len() == origin.len()) else { break };
+            let (first, mut end) = (numbers.len(), Span::of_part(text, offset).end);
+            for group in groups {
+                let Some(number) = Number::parse(group, Span::of_part(text, group).start as usize) else { break };
+                // In `xxd`, two blanks set off the column of characters.
+                let may_be_full = numbers[first..].last().is_some_and(|last: &Number| last.span.len() == 4)
+                    || numbers.len() - first >= 16;
+                if has_colon && may_be_full && number.span.start > end + 1 {
+                    break;
+                }
+                end = number.span.end;
+                match number.digits {
+                    4 => {
+                        let bytes = (number.value as u16).to_le_bytes();
+                        let bytes = if has_colon { [bytes[1], bytes[0]] } else { bytes };
+                        numbers.extend(bytes.map(|byte| Number { value: byte.into(), digits: 2, ..number }));
+                    }
+                    2 => numbers.push(number),
+                    // Words with `address:` labels need no help, and with neither they are just words.
+                    8 if origin.len() < 8 && !has_colon => numbers.push(number),
+                    _ => return None,
+                }
+            }
+        }
+        let is_uniform = numbers.iter().all(|number| number.digits == numbers[0].digits);
+        Self::from_numbers(&numbers, true).filter(|_| is_uniform)
+    }
+
     fn from_numbers(mut numbers: &[Number], is_whole_text: bool) -> Option<Self> {
         let in_bytes = numbers.len() >= 8 && numbers.iter().all(|number| number.digits <= 2);
         if !in_bytes && !is_whole_text {
@@ -73,8 +140,18 @@ impl HexWords {
             (value, parts[0].span.to(parts[parts.len() - 1].span))
         };
         let (words, spans): (Vec<_>, _) = numbers.chunks(if in_bytes { 4 } else { 1 }).map(word).unzip();
-        (!words.is_empty()).then_some(Self { words, spans, is_whole_text, in_bytes })
+        let notation = if in_bytes { Notation::Bytes } else { Notation::Words };
+        (!words.is_empty()).then_some(Self { words, spans, is_whole_text, notation })
     }
+}
+
+/// The length of what makes the word before `rest` a label: `:`, or gdb's ` <symbol+8>:`.
+fn label_len(rest: &str) -> Option<usize> {
+    if !rest.starts_with(" <") {
+        return rest.starts_with(':').then_some(1);
+    }
+    let end = rest.bytes().take(128).position(|byte| byte == b'>')?;
+    rest[end..].starts_with(">:").then_some(end + 2)
 }
 
 impl Number {

@@ -1,12 +1,12 @@
 //! String literals of C, C++, Rust, Python, JSON and their kin, joined as their compilers join them.
 
-use super::{Embedded, Host, Start, map::Spelling};
+use super::{Embedded, Host, Start, map::Spelling, prefix};
 use crate::source::Span;
 use alloc::{format, string::String, vec::Vec};
 
 /// The runs of adjacent literals that hold a program.
 pub(super) fn find(pasted: &str, start: Start) -> Vec<Embedded> {
-    let (mut found, mut at) = (Vec::new(), 0);
+    let (mut found, mut at, mut comments_end) = (Vec::new(), 0, 0);
     while let Some(quote) = memchr::memchr2(b'"', b'\'', &pasted.as_bytes()[at..]).map(|offset| at + offset) {
         at = quote + 1;
         if pasted[..quote].ends_with('\\') {
@@ -20,12 +20,30 @@ pub(super) fn find(pasted: &str, start: Start) -> Vec<Embedded> {
             continue;
         }
         at = first.end;
-        while let Some(next) = skip_joint(pasted, at, &mut text) {
+        // A program may be written a line at a time, each by a call, an assignment or a log record of its own.
+        let is_line = !decoded.trim_end().contains('\n') && start(decoded).is_some();
+        let lead = prefix::lead(pasted, quote + 1).filter(|lead| is_line && !lead.trim_start().starts_with("//"));
+        while let Some(next) = skip_joint(pasted, at, &mut text, &mut comments_end)
+            .or_else(|| skip_to_next_line(pasted, at, lead?, &mut text))
+        {
             at = read(pasted, next, &mut text).end;
         }
         found.extend(start(text.text(pasted)).map(|_| text));
     }
     found
+}
+
+/// The opening quote on the line after `end`, if that line starts like `lead`, which ends with such a quote.
+fn skip_to_next_line(pasted: &str, end: usize, lead: &str, text: &mut Embedded) -> Option<usize> {
+    let line = end + pasted.as_bytes()[end..].iter().take(MAX_JOINT).position(|&byte| byte == b'\n')? + 1;
+    let (matched, len) = prefix::common_start(lead, &pasted[line..pasted.floor_char_boundary(line + MAX_JOINT)]);
+    if matched < lead.len() {
+        return None;
+    }
+    if !text.text(pasted).ends_with('\n') {
+        text.push("\n", Span::new(line - 1, line), Spelling::Coded);
+    }
+    Some(line + len - 1)
 }
 
 struct Literal {
@@ -111,11 +129,19 @@ fn is_name_char(c: char) -> bool {
 ///
 /// What only the compiler could resolve goes into `text`, to be reported rather than lost: a macro or variable as
 /// `{name}`, and a preprocessor line as it is.
-fn skip_joint(pasted: &str, end: usize, text: &mut Embedded) -> Option<usize> {
+///
+/// `comments_end` remembers a long stretch of comments, so that each literal in it does not search it again.
+fn skip_joint(pasted: &str, end: usize, text: &mut Embedded, comments_end: &mut usize) -> Option<usize> {
+    if end < *comments_end {
+        return None;
+    }
     let pasted = &pasted[..pasted.floor_char_boundary(end + MAX_JOINT)];
     let (mut at, mut comma, mut name, mut directives) = (end, None, None, Vec::new());
     loop {
         let rest = &pasted[at..];
+        if rest.is_empty() && at - end > MAX_JOINT / 2 {
+            *comments_end = at;
+        }
         let line_len = || rest.find('\n').map_or(rest.len(), |len| len + 1);
         at += match rest.chars().next()? {
             '"' | '\'' => break,
@@ -129,10 +155,14 @@ fn skip_joint(pasted: &str, end: usize, text: &mut Embedded) -> Option<usize> {
             }
             ',' => comma.replace(Span::new(at, at + 1)).map_or(Some(1), |_| None)?,
             c if c.is_whitespace() || matches!(c, '\\' | '+' | '<' | '>' | '.') => c.len_utf8(),
-            c if is_name_char(c) => {
+            's' | 'e' if rest.starts_with("std::endl") || rest.starts_with("endl ") => {
+                let len = rest.find('l')? + 1;
+                comma.replace(Span::new(at, at + len)).map_or(Some(len), |_| None)?
+            }
+            c if is_name_char(c) && !c.is_ascii_digit() => {
                 let after = rest.trim_start_matches(is_name_char);
                 let is_affix = rest.len() - after.len() <= 3
-                    && (at == end && c.is_ascii_lowercase() || after.trim_start_matches('#').starts_with('"'));
+                    && (at == end && c.is_ascii_lowercase() || after.trim_start_matches('#').starts_with(['"', '\'']));
                 let len = rest.len() - after.len() + if c.is_ascii_uppercase() { arguments_len(after) } else { 0 };
                 if !is_affix && name.replace(Span::new(at, at + len)).is_some() {
                     return None;
@@ -143,7 +173,8 @@ fn skip_joint(pasted: &str, end: usize, text: &mut Embedded) -> Option<usize> {
         };
     }
     let is_apostrophe = pasted[at..].starts_with('\'') && !pasted[..end].ends_with('\'');
-    if is_apostrophe || comma.is_some() && name.is_some() {
+    let is_key = pasted[at + 1..].trim_start_matches(is_name_char).starts_with("\":");
+    if is_apostrophe || comma.is_some() && (name.is_some() || is_key) {
         return None;
     }
     // The items of a list are lines, or separate programs.

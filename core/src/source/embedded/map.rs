@@ -8,6 +8,8 @@ use alloc::{string::String, vec::Vec};
 pub enum Host {
     /// It stands as it is, perhaps with other text around it.
     Plain,
+    /// The same, once colour codes, HTML markup or a diff's marks are blanked out.
+    Cleaned,
     /// Each of its lines has a prefix: a log's time stamp, a quote's `>`, a diff's `+`.
     Prefixed,
     /// String literals.
@@ -77,6 +79,12 @@ impl Embedded {
         self.pieces.first().zip(self.pieces.last()).map(|(first, last)| first.outer.to(last.outer)).unwrap_or_default()
     }
 
+    /// The stretches of the pasted text between its pieces.
+    pub fn left_out(&self) -> impl Iterator<Item = Span> + '_ {
+        let between = self.pieces.windows(2).map(|pair| Span { start: pair[0].outer.end, end: pair[1].outer.start });
+        between.filter(|span| span.start < span.end)
+    }
+
     /// The part of it in `span`, as a text of its own.
     pub fn slice(&self, span: Span) -> Self {
         if self.host == Host::Plain {
@@ -131,7 +139,8 @@ impl Embedded {
     pub fn edits(&self, edits: &[TextEdit]) -> Option<Vec<TextEdit>> {
         let mut outer = Vec::new();
         for edit in edits {
-            if self.host == Host::Packed || self.host == Host::Prefixed && edit.text.contains('\n') {
+            let has_marked_lines = matches!(self.host, Host::Prefixed | Host::Cleaned);
+            if self.host == Host::Packed || has_marked_lines && edit.text.contains('\n') {
                 return None;
             }
             let mut pieces = self.pieces_of(edit.span);

@@ -3,12 +3,13 @@
 //! [`find`] knows no language. It returns each stretch that holds a program, decoded, with the way back from
 //! its offsets to those of the pasted text.
 
+mod clean;
 mod hex;
 mod literal;
 mod map;
 mod prefix;
 
-pub use hex::HexWords;
+pub use hex::{HexWords, Notation};
 pub use map::{Embedded, Host};
 
 use super::Span;
@@ -21,8 +22,8 @@ pub type Start = fn(&str) -> Option<usize>;
 
 /// The stretches of `pasted` in which `start` finds a program, in order.
 ///
-/// A stretch may have other text before and after its programs. A plain one is cut only at Markdown fences, so it
-/// may also contain stretches of other kinds.
+/// A stretch may have other text before and after its programs. A plain or cleaned one is cut only at Markdown fences,
+/// so it may also contain stretches of other kinds.
 pub fn find(pasted: &str, start: Start) -> Vec<Embedded> {
     // A lone carriage return ends a line too, and a line feed in its place moves no offset.
     let is_lone = |at: usize| pasted.as_bytes().get(at + 1) != Some(&b'\n');
@@ -30,6 +31,20 @@ pub fn find(pasted: &str, start: Start) -> Vec<Embedded> {
         let mended = pasted.char_indices().map(|(at, c)| if c == '\r' && is_lone(at) { '\n' } else { c });
         return find(&mended.collect::<String>(), start);
     }
+    let mut found = Vec::new();
+    if let Some(cleaned) = clean::clean(pasted) {
+        found = find_in(&cleaned, start);
+        for stretch in found.iter_mut().filter(|stretch| stretch.host() == Host::Plain) {
+            let span = stretch.span();
+            *stretch = Embedded::empty(Host::Cleaned);
+            stretch.push(&cleaned[span.range()], span, map::Spelling::Verbatim);
+        }
+    }
+    // A diff may only remove a program.
+    if found.is_empty() { find_in(pasted, start) } else { found }
+}
+
+fn find_in(pasted: &str, start: Start) -> Vec<Embedded> {
     let mut found = literal::find(pasted, start);
     let literals: Vec<Span> = found.iter().map(Embedded::span).collect();
     for block in between_fences(pasted) {

@@ -10,14 +10,20 @@ const MAX_PREFIX: usize = 256;
 ///
 /// Lines with another prefix are someone else's and are left out, until one of them starts a program.
 pub(super) fn strip(pasted: &str, first: usize, start: Start) -> Option<Embedded> {
-    let before = &pasted.as_bytes()[first.saturating_sub(MAX_PREFIX)..first];
-    let len = before.iter().rev().position(|&byte| byte == b'\n').or((first <= MAX_PREFIX).then_some(first))?;
-    let (mut at, lead) = (first - len, &pasted[first - len..first]);
+    let lead = lead(pasted, first)?;
+    let mut at = first - lead.len();
     if lead.trim().is_empty() {
         return None;
     }
-    let next = pasted[at..].split('\n').skip(1).find(|line| !line.trim().is_empty())?;
-    let prefix = lead[..common_start(lead, next).0].trim_end();
+    let mut next = pasted[at..].split('\n').skip(1).filter(|line| !line.trim().is_empty());
+    let mut prefix = &lead[..common_start(lead, next.next()?).0];
+    // The next line may be someone else's, which shares only the time stamp.
+    for line in next.take(2).take_while(|line| start(line).is_none()) {
+        let shared = &lead[..common_start(lead, line).0];
+        if !prefix.is_empty() && shared.bytes().skip(prefix.len()).any(|byte| byte.is_ascii_alphabetic()) {
+            prefix = shared;
+        }
+    }
     if prefix.is_empty() {
         return None;
     }
@@ -34,12 +40,18 @@ pub(super) fn strip(pasted: &str, first: usize, start: Start) -> Option<Embedded
     Some(text).filter(|text| text.span().end as usize > first)
 }
 
-/// How far two lines start alike, in each of them. Numbers and padding may differ, and words are never cut.
-fn common_start(a: &str, b: &str) -> (usize, usize) {
+/// What is before `at` on its line, unless that is too long for a prefix.
+pub(super) fn lead(pasted: &str, at: usize) -> Option<&str> {
+    let before = &pasted.as_bytes()[at.saturating_sub(MAX_PREFIX)..at];
+    let len = before.iter().rev().position(|&byte| byte == b'\n').or((at <= MAX_PREFIX).then_some(at))?;
+    Some(pasted[at - len..at].trim_start_matches('\u{feff}'))
+}
+
+/// How far two lines start alike, in each of them. Padding may differ, and words are never cut.
+pub(super) fn common_start(a: &str, b: &str) -> (usize, usize) {
     let (mut in_a, mut in_b) = (0, 0);
     while let (Some((token_a, end_a)), Some((token_b, end_b))) = (token(a, in_a), token(b, in_b)) {
-        let is_number = |token: &str| token.starts_with(|c: char| c.is_ascii_digit());
-        if token_a != token_b && !(is_number(token_a) && is_number(token_b)) {
+        if kind(token_a) != kind(token_b) {
             break;
         }
         (in_a, in_b) = (end_a, end_b);
@@ -47,15 +59,30 @@ fn common_start(a: &str, b: &str) -> (usize, usize) {
     (in_a, in_b)
 }
 
+/// One spelling for the tokens that may change from line to line of one log.
+fn kind(token: &str) -> &str {
+    match token.as_bytes() {
+        word if is_number(word) => "0",
+        // Levels, as logcat and glog write them.
+        [b'V' | b'D' | b'I' | b'W' | b'E' | b'F'] => "I",
+        // grep marks the line that matches with one, and its neighbours with the other.
+        b"-" => ":",
+        [_, _, _] if b"JanFebMarAprMayJunJulAugSepOctNovDec".chunks(3).any(|month| month == token.as_bytes()) => "Jan",
+        _ => token,
+    }
+}
+
+/// Whether a word is a number in decimal or hex. With no digit it is a word, such as `ADD`.
+fn is_number(word: &[u8]) -> bool {
+    word.iter().any(u8::is_ascii_digit) && word.strip_prefix(b"0x").unwrap_or(word).iter().all(u8::is_ascii_hexdigit)
+}
+
 /// The word, number or other character that follows `at`, and where it ends.
 fn token(line: &str, at: usize) -> Option<(&str, usize)> {
     let rest = line[at..].trim_start();
     let first = rest.chars().next()?;
-    let is_alike = |c: char| if first.is_ascii_digit() { c.is_ascii_digit() } else { c.is_ascii_alphanumeric() };
-    let len = if first.is_ascii_alphanumeric() {
-        rest.len() - rest.trim_start_matches(is_alike).len()
-    } else {
-        first.len_utf8()
-    };
+    let word = &rest.as_bytes()[..rest.bytes().take(MAX_PREFIX).take_while(u8::is_ascii_alphanumeric).count()];
+    let is_alike = |byte: &&u8| byte.is_ascii_digit() == first.is_ascii_digit();
+    let len = if is_number(word) { word.len() } else { word.iter().take_while(is_alike).count().max(first.len_utf8()) };
     Some((&rest[..len], line.len() - rest.len() + len))
 }

@@ -23,6 +23,13 @@ fn literals_are_decoded_and_joined() {
         "#define X \"GO\\n\" \\\r\n  \"a b\\n\"",
         "lines = [\"GO\", \"a b\\n\"]",
         "+  \"GO\\n\"\n+  \"a b\\n\";",
+        " 9  \"GO\\n\"\n10  \"a b\\n\"",
+        "out << \"GO\" << std::endl\n  << \"a b\\n\";",
+        "x = (b'GO\\n'\n  b'a b\\n')",
+        "puts(\"GO\");\nputs(\"a b\\n\");\nlog(\"other\");",
+        "a.c:9:  \"GO\\n\"\na.c-10-  \"a b\\n\"",
+        "{\"log\":\"GO\\n\",\"at\":1}\n{\"log\":\"a b\\n\",\"at\":2}",
+        "@@ -1,2 +1,2 @@\n  \"GO\\n\"\n- \"old\\n\"\n+ \"a b\\n\";",
     ] {
         assert_eq!(texts(pasted), ["GO\na b\n"], "{pasted}");
     }
@@ -49,6 +56,23 @@ fn fences_and_prefixes_are_cut_off() {
 }
 
 #[test]
+fn additions_and_changing_prefixes_leave_the_same_words() {
+    for pasted in [
+        "\x1b[0;31mGO\x1b[0m\na b\x1b[K",
+        "GO<br />a&nbsp;b",
+        "&quot;GO\\n&quot;\n&quot;a b&quot;",
+        "[1.0] gpu: GO\n[1.1] usb: no\n[1.2] gpu: a b\n",
+        "GO#012a b#012",
+        "GO \\\r\na\\nb",
+        "Jan 31 23:59 E gpu: GO\nFeb 01 00:00 W gpu: a b\n",
+        "2024-01-02T09:59 [7f9a] GO\n2024-01-02T10:00 [a01c] a b\n",
+        "@@ -1,2 +0,0 @@\n-GO\n-a b\n",
+    ] {
+        assert_eq!(texts(pasted).concat().split_whitespace().collect::<Vec<_>>(), ["GO", "a", "b"], "{pasted}");
+    }
+}
+
+#[test]
 fn packed_text_ends_at_its_nul() {
     assert_eq!(texts("w[] = { 0x00000001, 0x610a4f47, 0x3f006220u };"), ["GO\na b"]);
     assert_eq!(texts("{0x47, 0x4f, 0x0a, 0x61, 0x20, 0x62, 0x0a, 0x63, 0x0a}"), ["GO\na b\nc\n"]);
@@ -71,9 +95,23 @@ fn hex_words_skip_labels_and_comments() {
 }
 
 #[test]
+fn the_dumps_of_common_tools_give_the_same_words() {
+    for dump in [
+        "$ xxd a.bin\n00000000: 0201 0000 0400 0000  ..12 ...\n00000008: 0250 0700            12\n",
+        "00000000  02 01 00 00 04 00 00 00  02 50 07 00  |.........P..|\n0000000c\n",
+        "0000000 0102 0000 0004 0000 5002 0007\n000000c\n",
+        "0000000 00000102 00000004 00075002\n0000014\n",
+        "0x601040 <tokens>:\t0x00000102\t0x00000004\n0x601048 <tokens+8>:\t0x00075002\n",
+    ] {
+        assert_eq!(HexWords::all(dump)[0].words, [0x102, 4, 0x75002], "{dump}");
+    }
+}
+
+#[test]
 fn any_text_is_survived() {
     let parts =
         ["GO", "\"", "'", "\\", "\n", "é", "R\"(", "r#", "#", "/*", "*/", "```", "> ", "0x4f47", ",", "u{", "x", " "];
+    let parts = [&parts[..], &["\n@@ -", "\n-", "\n+", "\x1b[", "m", "<br>", "&quot;", "#012", "\u{feff}"]].concat();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..5000 {
         let pasted: String = (0..random.usize(..14)).map(|_| parts[random.usize(..parts.len())]).collect();

@@ -181,8 +181,7 @@ impl Document {
         // virgl sends text rather than tokens, and its command gives this length.
         if let Some(text) = self.text().filter(|_| self.shader.dialect == Dialect::Virgl && self.first_word == 0) {
             let after = &text[self.text_end() as usize..];
-            let is_cut_out =
-                matches!(&self.found, Found::Text(text) if matches!(text.host(), Host::Plain | Host::Prefixed));
+            let is_cut_out = matches!(&self.found, Found::Text(text) if matches!(text.host(), Host::Plain | Host::Cleaned | Host::Prefixed));
             let tail =
                 if after.trim().is_empty() && !is_cut_out { after.len() } else { usize::from(after.starts_with('\n')) };
             facts.push(format!("{} bytes of text with its NUL", self.text_end() as usize + tail + 1));

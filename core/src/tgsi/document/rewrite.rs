@@ -4,7 +4,7 @@ use super::{Document, listing::Unit};
 use crate::{
     source::{
         Action, Span, TextEdit,
-        embedded::{Embedded, HexWords, Host},
+        embedded::{Embedded, HexWords, Host, Notation},
     },
     tgsi::{
         export,
@@ -65,14 +65,15 @@ impl Document {
         let span = hex.spans[word];
         let old = &self.pasted[span.range()];
         let prefix = if old.starts_with("0x") || old.starts_with("0X") { "0x" } else { "" };
-        let bytes = || {
-            value.to_le_bytes().map(|byte| format!("{prefix}{byte:02x}")).join(if old.contains(',') {
-                ", "
-            } else {
-                " "
-            })
+        let text = match hex.notation {
+            Notation::Words => format!("{prefix}{value:08x}"),
+            Notation::Decimal => format!("{value}"),
+            Notation::Bytes => {
+                let separator = if old.contains(',') { ", " } else { " " };
+                value.to_le_bytes().map(|byte| format!("{prefix}{byte:02x}")).join(separator)
+            }
         };
-        Action::replace(span, if hex.in_bytes { bytes() } else { format!("{prefix}{value:08x}") })
+        Action::replace(span, text)
     }
 
     /// Edits that may turn a unit's text into that of the same unit of `new`, smallest first.

@@ -32,7 +32,13 @@ enum Attribute {
 
 impl Parser<'_> {
     pub(super) fn declaration(&mut self) -> Outcome {
-        let mut it = self.declared_register()?;
+        let it = self.declared_register()?;
+        if self.byte == b',' { self.with_attributes(it) } else { self.add(Statement::Declaration(it)) }
+    }
+
+    /// Kept apart so that a bare declaration goes straight into the list, with no copy on the stack.
+    #[inline(never)]
+    fn with_attributes(&mut self, mut it: Declaration) -> Outcome {
         let mut last: Option<(Attribute, Span)> = None;
         while self.byte == b',' {
             if self.at > self.end && matches!(last, Some((Attribute::Array, _))) {
@@ -57,6 +63,7 @@ impl Parser<'_> {
         self.add(Statement::Declaration(it))
     }
 
+    #[inline]
     fn declared_register(&mut self) -> Outcome<Declaration> {
         let start = self.at;
         self.slot = Slot::Operand(0);
@@ -170,6 +177,7 @@ impl Parser<'_> {
         match attribute {
             Attribute::Array => {
                 self.take(word, Role::Array).expect(b'(')?;
+                self.eat(b'+');
                 it.array = Some(self.unsigned(ARRAY_ID, Role::ArrayId)? as u16);
                 self.expect(b')')?;
             }
@@ -237,15 +245,7 @@ impl Parser<'_> {
                 if !self.eat(b',') {
                     return Err(self.expected("`,` and a return type, such as `FLOAT`"));
                 }
-                *types = [self.name(Role::ReturnType(0))?; 4];
-                if self.eat_comma_before(|next| ReturnType::from_word(next.word()).is_some()) {
-                    for (at, return_type) in types.iter_mut().enumerate().skip(1) {
-                        if at > 1 && !self.eat(b',') {
-                            return Err(self.expected("four return types, or just one"));
-                        }
-                        *return_type = self.name(Role::ReturnType(at as u8))?;
-                    }
-                }
+                *types = self.return_types()?;
             }
             Resource::Buffer { atomic } if self.word().is("ATOMIC") => {
                 (*atomic, _) = (true, self.take(self.word(), Role::Atomic))
@@ -254,6 +254,21 @@ impl Parser<'_> {
             Resource::Memory(kind) => *kind = self.name(Role::MemoryType)?,
         }
         Ok(())
+    }
+
+    /// Four return types. Where fewer are written, the first stands for all.
+    fn return_types(&mut self) -> Outcome<[ReturnType; 4]> {
+        let start = self.at;
+        let (mut types, mut count) = ([self.name(Role::ReturnType(0))?; 4], 1);
+        while count < 4 && self.eat_comma_before(|next| ReturnType::from_word(next.word()).is_some()) {
+            types[count] = self.name(Role::ReturnType(count as u8))?;
+            count += 1;
+        }
+        if count < 4 && types != [types[0]; 4] {
+            self.warn(start, "gives all four components the first return type");
+            types = [types[0]; 4];
+        }
+        Ok(types)
     }
 
     fn eat_comma_before(&mut self, wanted: fn(&Self) -> bool) -> bool {

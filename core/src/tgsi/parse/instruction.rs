@@ -41,27 +41,33 @@ impl<'a> Parser<'a> {
             predicate = Some(self.predicate()?);
             word = self.word();
         }
-        let mut it = match Opcode::from_word(word) {
+        let (opcode, saturate, precise) = match Opcode::from_word(word) {
             Some(opcode) if opcode.number(self.shader.dialect).is_some() => {
                 self.take(word, Role::Opcode).opcode = Some(opcode);
-                Instruction::new(opcode, &self.shader)
+                (opcode, false, false)
             }
-            _ => {
-                let (opcode, saturate, precise) = self.rare_mnemonic(word)?;
-                Instruction { saturate, precise, ..Instruction::new(opcode, &self.shader) }
-            }
+            _ => self.rare_mnemonic(word)?,
         };
-        it.predicate = predicate;
-        self.operands(it.opcode)?;
+        let it = Instruction { saturate, precise, predicate, ..Instruction::new(opcode, &self.shader) };
+        self.add(Statement::Instruction(it))?;
+        self.operands(opcode)?;
         if it.target.is_some() || self.byte == b',' || self.byte == b':' {
-            self.extensions(&mut it)?;
+            self.extend_last()?;
         }
-        match it.opcode {
+        match opcode {
             Opcode::End => (self.seen_end, self.may_end) = (true, true),
             Opcode::Bgnsub => self.may_end = false,
             Opcode::Endsub => self.may_end = self.seen_end,
             _ => {}
         }
+        Ok(())
+    }
+
+    /// Few instructions have extensions, so the others are written straight into the list.
+    #[inline(never)]
+    fn extend_last(&mut self) -> Outcome {
+        let Some(Statement::Instruction(mut it)) = self.shader.statements.pop() else { return Ok(()) };
+        self.extensions(&mut it)?;
         self.add(Statement::Instruction(it))
     }
 
