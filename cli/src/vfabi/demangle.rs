@@ -37,8 +37,8 @@ struct Run {
 
 impl Run {
     fn argument(&mut self, argument: &str, out: &mut dyn Write) -> io::Result<()> {
-        // A name copied from `nm` has its version with it.
-        let text = argument.trim_start_matches('\u{feff}').trim();
+        // A name copied from `nm` has its version with it, and one from a linker's message its quotes.
+        let text = argument.trim_start_matches('\u{feff}').trim().trim_matches(['`', '\'', '"', '‘', '’']);
         let text = text.split_once('@').filter(|_| !text.ends_with(')')).map_or(text, |(name, _)| name);
         match vfabi::demangle(text) {
             Ok(name) => {
