@@ -1,7 +1,7 @@
 //! What errors say, and that bad input ends.
 
 use super::*;
-use crate::source::{Action, LineIndex, TextEdit};
+use crate::source::{Action, Diagnostics, LineIndex, TextEdit};
 use alloc::format;
 
 /// Compares all problems, each as `line: message`, with its labels, notes and fixes below it.
@@ -96,16 +96,27 @@ fn what_would_not_end_is_refused_by_its_limit() {
         (&"if 1 then ".repeat(9999), "nested deeper"),
         (&format!("class A0; {diamonds}"), "superclasses"),
     ];
-    // Unoptimised frames are several times the size of the page's.
-    let check_all = || {
-        for (text, part) in cases {
-            let diagnostics = run(text).diagnostics;
-            assert!(diagnostics[0].message.contains(part), "{}", diagnostics[0].message);
+    for (text, part) in cases {
+        let diagnostics = run_deep(text);
+        assert!(diagnostics[0].message.contains(part), "{}", diagnostics[0].message);
+    }
+}
+
+/// AMDGPU builds its register tuples in this way, 32 calls deep.
+#[test]
+fn the_limit_on_recursion_is_above_real_use() {
+    let text = "class Names<int n> {
+          int next = !add(n, 1);
+          list<string> all = !if(!le(n, 280), !listconcat([\"v\" # n], Names<next>.all), []);
         }
-    };
-    std::thread::scope(|scope| {
-        _ = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, check_all).unwrap()
-    });
+        def X { list<string> names = Names<0>.all; }";
+    assert_eq!(*run_deep(text), []);
+}
+
+/// Unoptimised frames are several times the size of the page's.
+fn run_deep(text: &str) -> Diagnostics {
+    let thread = std::thread::Builder::new().stack_size(8 << 20);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, || run(text).diagnostics).unwrap().join().unwrap())
 }
 
 #[test]
