@@ -127,9 +127,11 @@ export function testEngine(ran: RegExp) {
   });
 
   test("an endless loop is named, and the page goes on", async ({ playground, view, page }) => {
-    await playground.open(ENDLESS, { "run.COMP.grid": "1", "run.COMP.block": "1" });
+    await playground.open(FLAT, { "run.size": "16", "run.COMP.grid": "1", "run.COMP.block": "1" });
     await page.getByTestId("run").click();
-    await expect(view.result).toContainText(/ended early.*for ever/, { timeout: 80_000 });
+    await expect(view.engine).toHaveText(ran, SLOWLY);
+    await playground.replaceText(ENDLESS);
+    await expect(view.result).toContainText(/ended early.*may never end.*Run allows/);
     await playground.replaceText(FLAT);
     await expect.poll(() => view.pixel(0, 0)).toEqual([255, 51, 0, 255]);
     await expect(view.engine).toHaveText(ran);

@@ -39,10 +39,6 @@ impl<T> Read<T> {
     pub fn is_changed(&self, old: &Settings, new: &Settings) -> bool {
         self.keys.iter().any(|key| old.get(key) != new.get(key))
     }
-
-    pub fn keys(&self) -> impl Iterator<Item = &String> {
-        self.keys.iter()
-    }
 }
 
 /// The whole key of one of this view's settings.

@@ -6,6 +6,9 @@ pub const MOMENT_MS: f64 = 30.0;
 /// How long a run goes on that only a link, an edit or a setting started.
 pub const UNASKED_MS: f64 = 10_000.0;
 
+/// The fuel of such a run. A loop that is half typed is named well before the time is up.
+pub const UNASKED_FUEL: u64 = 20_000_000;
+
 /// How long the GPU may go on with a launch that nobody waits for. Then its worker is ended.
 pub const ABANDONED_MS: u32 = 1500;
 

@@ -1,11 +1,11 @@
 //! Keeps what has been worked out in step with the text and settings, and does the rest a moment at a time.
 
 use super::{
-    Moment, Next, RUN, STOP, Update,
+    Moment, Next, PREFIX, RUN, STOP, Update,
     debugging::{self, GOALS, Place, Session, State, flatten},
     engines::{Choice, Engines, Host, refusal},
     form::{Form, Read, key, language_settings},
-    limits::{MOMENT_MS, UNASKED_MS},
+    limits::{MOMENT_MS, UNASKED_FUEL, UNASKED_MS},
     numbers::{Item, axes, axes_text},
     ptx, tgsi, view,
     work::{Job, Output, Reading, Runnable, Work},
@@ -13,7 +13,7 @@ use super::{
 use futures_util::{FutureExt, future::LocalBoxFuture};
 use opscope_core::{
     analysis::{Block, Image, Settings},
-    kernel::cpu::debug::Scope,
+    kernel::{cpu::debug::Scope, limits::DEFAULT_FUEL},
     languages::LanguageId,
     source::{Diagnostics, LineIndex},
 };
@@ -295,10 +295,10 @@ impl Runner {
                     (Some(now), Some(now + UNASKED_MS), None, None);
             }
             RESET => {
-                let given: Vec<_> = self.work.keys().filter(|key| self.settings.contains_key(*key)).cloned().collect();
-                let mut settings = self.settings.clone();
-                settings.retain(|key, _| !given.contains(key));
-                self.kept.extend(given.into_iter().map(|key| (key, String::new())));
+                let lasting = ["tab", "engine", "kernel"].map(key);
+                let is_input = |(key, _): &(String, String)| key.starts_with(PREFIX) && !lasting.contains(key);
+                let (inputs, settings): (Settings, Settings) = self.settings.clone().into_iter().partition(is_input);
+                self.kept.extend(inputs.into_keys().map(|key| (key, String::new())));
                 self.change(None, Some(settings));
             }
             _ => self.follow(command.strip_prefix(FOLLOW).and_then(|index| index.parse().ok())),
@@ -378,7 +378,8 @@ impl Runner {
     /// The first thing that the open tab lacks.
     fn next_task(&self) -> Option<LocalBoxFuture<'static, Done>> {
         let work = self.work.value.as_ref().ok().filter(|_| self.halt.is_none())?.clone();
-        let job = Job { work, seconds: self.seconds, engines: self.engines.clone() };
+        let fuel = if self.deadline.is_some() { UNASKED_FUEL } else { DEFAULT_FUEL };
+        let job = Job { work, fuel, seconds: self.seconds, engines: self.engines.clone() };
         let form = &mut Form::new(&self.settings);
         let (choice, has_run) =
             (engine_choice(form), self.output.value().is_some_and(|output| output.faults.is_empty()));

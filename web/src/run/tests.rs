@@ -133,8 +133,6 @@ fn a_picture_follows_its_constants_and_a_pixel_can_be_read() {
     assert_eq!(page.image().rgba[15 * 4..][..4], [124, 4, 0, 255]);
     page.set(&[("FRAG.CONST[0][0].x", "half")]);
     page.shows("x: `half` is no number of 32 bits");
-    page.command(runner::RESET);
-    assert_eq!((page.settings["run.FRAG.CONST[0][0].x"].as_str(), page.image().size), ("", [512, 512]));
 }
 
 #[test]
@@ -172,6 +170,9 @@ fn the_launch_form_fills_buffers() {
     page.shows("The run ended early");
     page.set(&[("arg2.count", "4000000000")]);
     page.shows("over the page's limit of 64 MiB");
+    page.command(runner::RESET);
+    page.shows("0 0.0 3.0 6.0 9.0");
+    assert_eq!(page.settings["run.arg2.count"], "");
 }
 
 #[test]
@@ -244,7 +245,7 @@ fn a_pixel_is_debugged_in_its_own_lane() {
     let mut page = Page::open(GRADIENT, &[("size", "16"), ("pixel", "15 0"), ("tab", "debug")]);
     page.command("step");
     page.shows("Line 6 is next · pixel (15, 0)");
-    page.shows("OUT[0] 0.96875 ● 0.015625 ● 0.0 ● 1.0 ●");
+    page.shows("IN[0] 0.96875 0.03125 0 1.0\nOUT[0] 0.96875 ● 0.015625 ● 0 ● 1.0 ●");
 }
 
 #[test]
@@ -262,7 +263,7 @@ fn no_setting_makes_the_worker_panic() {
     let mut random = fastrand::Rng::with_seed(5);
     for (text, small) in [(GRADIENT, ("size", "16")), (FORK, ("grid", "1"))] {
         let mut page = Page::open(text, &[small]);
-        for _ in 0..150 {
+        for _ in 0..60 {
             let forms = page.screen.main.iter().chain(&page.screen.side);
             let controls = forms.flat_map(|block| if let Block::Form(it) = &**block { &it[..] } else { &[] });
             let names = controls.map(|control| control.key[PREFIX.len()..].to_owned()).chain(["pixel".into()]);

@@ -7,8 +7,9 @@ use super::{
 };
 use opscope_core::{
     kernel::{
-        Buffer, Invocation, Kernel, Launch, Outcome,
+        Buffer, FaultKind, Invocation, Kernel, Launch, Outcome,
         cpu::Checks,
+        limits::DEFAULT_FUEL,
         raster::{Frame, Picture},
     },
     source::{Diagnostics, Severity},
@@ -87,6 +88,8 @@ pub struct Reading {
 pub struct Job {
     pub work: Rc<Work>,
     pub seconds: f32,
+    /// The fuel for each launch.
+    pub fuel: u64,
     pub engines: Rc<Engines>,
 }
 
@@ -132,7 +135,7 @@ impl Job {
     /// What the sanitizer finds in a whole compute launch, or in the vertices of a picture.
     pub async fn check(self) -> Result<Diagnostics, Diagnostics> {
         let checked = async |compute: &dyn Compute| {
-            self.engines.on_cpu(compute.kernel(), compute.launch(self.seconds), Checks::On).await
+            self.engines.on_cpu(compute.kernel(), self.fuelled(compute.launch(self.seconds)), Checks::On).await
         };
         Ok(match &*self.work {
             Work::Compute(compute) => findings(&checked(&**compute).await?, &Invocation::to_string),
@@ -146,10 +149,10 @@ impl Job {
     /// Runs one pixel alone on the CPU, under the sanitizer.
     pub async fn read(self, pixel: [u32; 2]) -> Result<Reading, Diagnostics> {
         let probe = self.probe(pixel).await?;
-        let outcome = self.engines.on_cpu(probe.kernel(), probe.launch(), Checks::On).await?;
+        let outcome = self.engines.on_cpu(probe.kernel(), self.fuelled(probe.launch()), Checks::On).await?;
         let describe = |invocation: &Invocation| probe.describe(invocation);
         let mut findings = findings(&outcome, &describe);
-        findings.append(faults(&outcome, &describe));
+        findings.append(self.faults(&outcome, &describe));
         let fragments = if outcome.fault.is_none() { probe.fragments(&outcome.buffers) } else { Vec::new() };
         Ok(Reading { pixel, fragments, findings })
     }
@@ -161,6 +164,17 @@ impl Job {
         Ok(drawing.probe(&frame, pixel)?)
     }
 
+    fn fuelled(&self, launch: Launch) -> Launch {
+        Launch { fuel: self.fuel, ..launch }
+    }
+
+    fn faults(&self, outcome: &Outcome, describe: &dyn Fn(&Invocation) -> String) -> Diagnostics {
+        let Some(fault) = &outcome.fault else { return Diagnostics::default() };
+        let error = fault.diagnostic(Severity::Error, describe);
+        let could_go_on = fault.kind == FaultKind::OutOfFuel && self.fuel < DEFAULT_FUEL;
+        if could_go_on { error.with_note("pressing Run allows far more steps") } else { error }.into()
+    }
+
     fn at_time(&self, drawing: &Drawing) -> Drawing {
         let mut drawing = drawing.clone();
         drawing.set_time(self.seconds);
@@ -168,21 +182,22 @@ impl Job {
     }
 
     async fn compute(&self, compute: &dyn Compute, choice: Choice) -> Result<(Output, Engine), Diagnostics> {
-        let launch = compute.launch(self.seconds);
+        let launch = self.fuelled(compute.launch(self.seconds));
         let before = compute.sheets(&launch.buffers);
         let (outcome, engine) = self.engines.launch(compute.kernel(), launch, choice, false).await?;
         let after = compute.sheets(&outcome.buffers).into_iter().zip(before);
         let (same, changed): (Vec<_>, Vec<_>) = after.partition(|(after, before)| after.bytes == before.bytes);
         let same = same.into_iter().map(|(sheet, _)| Sheet { title: format!("{} (unchanged)", sheet.title), ..sheet });
         let sheets = changed.into_iter().map(|(sheet, _)| sheet).chain(same).collect();
-        let faults = faults(&outcome, &Invocation::to_string);
+        let faults = self.faults(&outcome, &Invocation::to_string);
         Ok((Output { sheets, faults, printed: outcome.printed, ..Output::default() }, engine))
     }
 
     async fn draw(&self, drawing: &Drawing, choice: Choice) -> Result<(Output, Engine), Diagnostics> {
         let (frame, sheets) = self.frame(drawing).await?;
-        let (outcome, engine) = self.engines.launch(drawing.kernel(), drawing.launch(&frame), choice, true).await?;
-        let faults = faults(&outcome, &|invocation| Drawing::describe(&frame, invocation));
+        let (outcome, engine) =
+            self.engines.launch(drawing.kernel(), self.fuelled(drawing.launch(&frame)), choice, true).await?;
+        let faults = self.faults(&outcome, &|invocation| Drawing::describe(&frame, invocation));
         let picture = Some(drawing.picture(&frame, &outcome.buffers));
         Ok((Output { picture, sheets, faults, ..Output::default() }, engine))
     }
@@ -190,16 +205,12 @@ impl Job {
     /// A mesh has so few vertices that the trip to the GPU would take longer than they do here.
     async fn frame(&self, drawing: &Drawing) -> Result<(Frame, Vec<Sheet>), Diagnostics> {
         let Some(task) = drawing.vertex_task() else { return Ok((drawing.frame(&[]), Vec::new())) };
-        let outcome = self.engines.on_cpu(task.kernel(), Task::launch(task), Checks::Off).await?;
+        let outcome = self.engines.on_cpu(task.kernel(), self.fuelled(Task::launch(task)), Checks::Off).await?;
         match outcome.fault {
-            Some(_) => Err(faults(&outcome, &|invocation| task.describe(invocation))),
+            Some(_) => Err(self.faults(&outcome, &|invocation| task.describe(invocation))),
             None => Ok((drawing.frame(&outcome.buffers), task.sheets(&outcome.buffers))),
         }
     }
-}
-
-fn faults(outcome: &Outcome, describe: &dyn Fn(&Invocation) -> String) -> Diagnostics {
-    outcome.fault.as_ref().map(|fault| fault.diagnostic(Severity::Error, describe).into()).unwrap_or_default()
 }
 
 fn findings(outcome: &Outcome, describe: &dyn Fn(&Invocation) -> String) -> Diagnostics {

@@ -122,7 +122,7 @@ impl Symbols {
 pub struct Watch {
     /// How many times some lanes have started a source instruction.
     pub time: u64,
-    /// For each variable and warp, the time of each lane's last write; 0 for none.
+    /// For each variable and warp, one more than the time of each lane's last write; 0 for none.
     stamps: Vec<Row>,
     warps: usize,
     /// For each word of shared memory, a bit for each byte that has been written.
@@ -160,7 +160,7 @@ impl Watch {
     }
 
     fn stamp(&mut self, variable: u32, warp: usize, mask: u32) {
-        let now = Row::splat(self.time.clamp(1, u32::MAX.into()) as u32);
+        let now = Row::splat((self.time + 1).min(u32::MAX.into()) as u32);
         self.stamps[variable as usize * self.warps + warp].blend(&now, mask);
     }
 }

@@ -140,7 +140,8 @@ impl Debugger {
         let (Some(watch), Some(symbols)) = (&machine.watch, &self.program.symbols) else { return Vec::new() };
         let shown = symbols.variables.iter().enumerate().filter(|(_, it)| it.function == 0 || it.function == function);
         let latest: [u32; WARP_SIZE] = core::array::from_fn(|lane| {
-            shown.clone().fold(1, |time, (index, _)| time.max(watch.stamps(index, warp).0[lane]))
+            // A stamp of 1 is from before the first instruction, when the inputs are loaded.
+            shown.clone().fold(2, |time, (index, _)| time.max(watch.stamps(index, warp).0[lane]))
         });
         let view = |(index, variable): (usize, &crate::kernel::Variable)| {
             let stamps = watch.stamps(index, warp).0;
