@@ -8,5 +8,6 @@ pub mod fetch;
 pub mod json;
 pub mod links;
 pub mod run;
+#[cfg(feature = "ui")]
 pub mod ui;
 pub mod worker;
