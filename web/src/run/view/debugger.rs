@@ -101,6 +101,13 @@ fn split(variable: &VariableView) -> (&str, Option<usize>) {
     variable.name.rsplit_once('.').and_then(component).unwrap_or((&variable.name, None))
 }
 
+/// Long integers, such as addresses, differ between lanes in their last digits. A float is cut at its end instead.
+fn fit_tile(value: String) -> String {
+    const DIGITS: usize = 6;
+    let is_long_integer = value.len() > DIGITS + 1 && !value.contains(['.', '-']);
+    if is_long_integer { format!("…{}", &value[value.len() - DIGITS..]) } else { value }
+}
+
 fn size(variable: &VariableView) -> usize {
     if variable.ty == Type::B64 { 8 } else { 4 }
 }
@@ -172,7 +179,7 @@ impl Scene<'_> {
             let mark = if *state == LaneState::Running { "▸" } else { "" };
             Button {
                 hint: Some(value.iter().fold(format!("{who} {long}"), |hint, value| format!("{hint}: {value}"))),
-                detail: Some(value.unwrap_or(if short.is_empty() { "runs".into() } else { short })),
+                detail: Some(value.map(fit_tile).unwrap_or(if short.is_empty() { "runs".into() } else { short })),
                 pressed: Some(lane == self.lane),
                 tone,
                 ..Button::new(format!("{mark}{lane}"), command(format!("{FOLLOW}{index}")))

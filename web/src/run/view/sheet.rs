@@ -63,7 +63,8 @@ fn view(form: &mut Form, sheet: &Sheet) {
             let (greys, [black, white]) = greys(item, &sheet.bytes);
             pixels(form, sheet, greys);
             let [black, white] = [black, white].map(|number| item.text(item.bits_of(number)));
-            form.add(Block::Text(format!("Black is {black} and white is {white}. Magenta is not finite.")));
+            let rest = if item.format == Format::Float { " Magenta is a NaN or an infinity." } else { "" };
+            form.add(Block::Text(format!("Black is {black} and white is {white}.{rest}")));
         }
         (Show::Hex, _) => table(form, sheet, item, Item::hex),
         (Show::Numbers(_), _) => table(form, sheet, item, Item::text),
