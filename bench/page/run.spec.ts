@@ -57,7 +57,7 @@ async function rendererSeconds(session: CDPSession) {
 }
 
 for (const { name, text, settings, command, job } of CASES) {
-  test(`the CPU engine on ${name}`, async ({ view, page, browser }) => {
+  test(`the CPU engine on ${name}`, async ({ view, browser }) => {
     test.setTimeout(300_000);
     const session = await browser.newBrowserCDPSession();
     const jobPath = "target/playwright/bench.json";
@@ -68,13 +68,13 @@ for (const { name, text, settings, command, job } of CASES) {
     let [inBrowser, native] = [Infinity, Infinity];
     for (let round = 0; round < ROUNDS; round++) {
       const start = await rendererSeconds(session);
-      await page.getByTestId("run").click();
       // Playwright's own polling would be counted.
       await view.engine.evaluate(
         (status) =>
           new Promise<void>((done) => {
             const look = () => status.textContent?.startsWith("Ran on") && done();
             new MutationObserver(look).observe(status, { subtree: true, childList: true, characterData: true });
+            document.querySelector<HTMLElement>("[data-testid=run]")?.click();
           }),
       );
       inBrowser = Math.min(inBrowser, (await rendererSeconds(session)) - start);
