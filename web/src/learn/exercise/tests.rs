@@ -106,5 +106,8 @@ fn drills_can_be_solved() {
 fn a_released_drill_keeps_its_questions() {
     let link = drill("week-3");
     let first = questions(&link).remove(0);
-    assert_eq!((&link.text[first.span.range()], first.task), ("", Task::Encode));
+    assert_eq!(
+        (&link.text[first.span.range()], first.task),
+        ("MIN OUT[0].xyz, CONST[0][0].xxxx, -IN[2]", Task::FindFlip(3, 27))
+    );
 }

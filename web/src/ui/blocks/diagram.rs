@@ -11,8 +11,9 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-/// A name lies flat under its bits if it has at most this many letters for each.
-const LETTERS_PER_BIT: usize = 2;
+/// How many bits a line has at most, and about how many letters fit under it.
+const WIDE_LINE: (u32, usize) = (32, 80);
+const NARROW_LINE: (u32, usize) = (16, 44);
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -28,7 +29,9 @@ pub fn DiagramView(Props { diagram, wiring, bits_only }: &Props) -> Html {
     let pointed = use_state_eq(|| None);
     let tab_stop = use_state_eq(|| u32::MAX);
     let width = diagram.bits.len() as u32;
+    let (most_bits, letters) = if browser::is_narrow() { NARROW_LINE } else { WIDE_LINE };
     let drawing = Drawing {
+        letters,
         diagram,
         wiring,
         word: Bit::value(&diagram.bits).filter(|_| diagram.editable),
@@ -36,7 +39,7 @@ pub fn DiagramView(Props { diagram, wiring, bits_only }: &Props) -> Html {
         pointed,
         tab_stop: (*tab_stop).min(width.saturating_sub(1)),
     };
-    let line_width = if browser::is_narrow() { 16 } else { 32 }.min(width.max(1));
+    let line_width = most_bits.min(width.max(1));
     let lines = (0..width).step_by(line_width as usize).rev().map(|lsb| drawing.line(lsb..lsb + line_width));
     let rows = (0..diagram.fields.len()).rev().map(|index| drawing.table_row(index));
     let onkeydown = move |event| {
@@ -86,6 +89,7 @@ struct Drawing<'a> {
     /// The word's value, if it can be edited.
     word: Option<u64>,
     hues: Vec<Option<usize>>,
+    letters: usize,
     pointed: UseStateHandle<Option<usize>>,
     /// The one bit that Tab stops at; the arrow keys reach the others.
     tab_stop: u32,
@@ -112,7 +116,7 @@ impl Drawing<'_> {
     fn line(&self, line: Range<u32>) -> Html {
         let segment = |(index, field): (usize, &DiagramField)| {
             let bits = field.lsb.max(line.start)..(field.lsb + field.width).min(line.end);
-            let upright = (field.name.len() > bits.len() * LETTERS_PER_BIT + 1).then_some("upright");
+            let upright = (field.name.len() > bits.len() * self.letters / line.len()).then_some("upright");
             (!bits.is_empty()).then(|| html! {
                 <div class={self.class(index)} ~style={format!("width: calc({} * 100% / {})", bits.len(), line.len())}
                     onmouseenter={self.point(Some(index))} onfocusin={self.point(Some(index))}>

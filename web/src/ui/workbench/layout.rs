@@ -28,7 +28,7 @@ impl Workbench {
         });
         let live = self.live.as_ref();
         html! {
-            <div class="workbench" {ondragover} {ondrop}>
+            <div class="workbench" data-language={live.map(|live| live.language.name())} {ondragover} {ondrop}>
                 <section class="source" aria-label="Source">
                     <div class="bar">{for live.map(|live| self.source_bar(live))}</div>
                     <div role="status">{for live.and_then(|live| self.offer(live))}</div>
