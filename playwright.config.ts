@@ -1,5 +1,7 @@
 import { defineConfig } from "@playwright/test";
 
+// package.json pins Playwright: later versions send Firefox ESR a command that it does not know.
+
 const port = Number(process.env.PORT ?? 8123);
 
 export default defineConfig({

@@ -91,6 +91,7 @@ for (const file of readdirSync("static/lessons").filter((name) => name !== "inde
       fences.filter((fence) => fence.includes("exercise=")).length,
     );
     for (const facts of await playground.facts.all()) await expect(facts).not.toBeEmpty();
+    await expect(page.getByRole("heading", { level: 1 })).toBeInViewport();
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
   });
 }

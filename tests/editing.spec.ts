@@ -72,7 +72,10 @@ test("hover explains and completion offers", async ({ playground, page }) => {
   await expect(page.locator(".help")).toContainText("MOV");
   await playground.replaceText("VERT\n");
   await page.keyboard.type("UMU");
-  await page.getByRole("option", { name: /^UMUL_HI/ }).click();
+  await page
+    .getByTestId("editor")
+    .getByRole("option", { name: /^UMUL_HI/ })
+    .click();
   expect(await playground.text()).toBe("VERT\nUMUL_HI");
 });
 

@@ -7,8 +7,9 @@ test.use({ browserName: "firefox", channel: "moz-firefox", launchOptions: { exec
 
 test("type, mend an error, flip a bit, share and reopen", async ({ playground, page, context }) => {
   await playground.open(SHADER);
-  await playground.editor.press("ControlOrMeta+End");
-  await page.keyboard.type("NOPP");
+  await playground.editor.getByText("END").click();
+  await page.keyboard.press("Home");
+  await page.keyboard.type("NOPP\n");
   await expect(playground.editor.locator(".cm-lintRange-error")).toHaveText("NOPP");
   await playground.problems.getByRole("button", { name: /NOP$/ }).click();
   await expect(playground.facts).toContainText("12 tokens");

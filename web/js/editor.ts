@@ -1,7 +1,7 @@
 // CodeMirror, as the Rust page uses it. It knows no language: colours, problems, help and completions come from the host.
 
 import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
-import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { type Diagnostic, diagnosticCount, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import {
   drawSelection,
@@ -64,8 +64,11 @@ export class Editor {
     this.host = { notify, hover, complete };
     this.view = new EditorView({ parent });
     const addAids = async (): Promise<void> => {
-      this.aids = (await import("./aids")).aids(complete);
+      const before = this.view.state.doc;
+      const { aids, resumeCompletion } = await import("./aids");
+      this.aids = aids(complete);
       this.view.dispatch({ effects: aidsSlot.reconfigure(this.aids) });
+      if (this.view.state.doc !== before) resumeCompletion(this.view);
     };
     parent.addEventListener("focusin", addAids, { once: true });
   }
@@ -73,7 +76,7 @@ export class Editor {
   /** Starts afresh, with nothing to undo. */
   load(text: string): void {
     this.view.setState(EditorState.create({ doc: text, extensions: [extensions(this.host), aidsSlot.of(this.aids)] }));
-    this.view.dispatch({ effects: EditorView.scrollIntoView(0) });
+    this.view.scrollDOM.scrollTo(0, 0);
     this.host.notify({ Shows: drawnRange(this.view) });
   }
 
@@ -111,6 +114,7 @@ export class Editor {
   }
 
   paint(layer: string, marks: [Range, string][]): void {
+    if (marks.length === 0 && !this.view.state.field(layers, false)?.get(layer)?.size) return;
     this.view.dispatch({ effects: paint.of({ layer, marks }) });
   }
 
@@ -131,6 +135,7 @@ export class Editor {
   }
 
   setProblems(problems: Problem[]): void {
+    if (problems.length === 0 && diagnosticCount(this.view.state) === 0) return;
     const length = this.view.state.doc.length;
     const diagnostics = problems.map(
       ({ range, severity, message, fixes }, problem): Diagnostic => ({

@@ -159,9 +159,9 @@ impl Drawing<'_> {
         };
         html! {
             <tr class={self.class(index)} onmouseenter={self.point(Some(index))} onfocusin={self.point(Some(index))}>
-                <td class="mono swatch">{bits}</td>
+                <td class="mono raw swatch">{bits}</td>
                 <th scope="row">{&field.name}</th>
-                <td class="mono">{raw.map_or_else(|| digits(self.diagram.bits_of(field)), |raw| raw.to_string())}</td>
+                <td class="mono raw">{raw.map_or_else(|| digits(self.diagram.bits_of(field)), |raw| raw.to_string())}</td>
                 <td class="mono value">{value}</td>
                 <td class="meaning">{prose(&field.meaning)}</td>
             </tr>

@@ -98,6 +98,8 @@ pub enum Message {
     Framed(u32, Result<Answer, Stopped>),
     /// The answer to any other question that was asked at this revision.
     Answered(u32, Answer),
+    /// Comes after all the messages of one event, so that a keystroke asks for one frame and not one for each.
+    Settled,
     Overdue,
     Restart,
     ShowRows(Range<u32>),
@@ -152,9 +154,10 @@ impl Component for Workbench {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let Some(live) = self.live.clone() else { return false };
-        let redraw = self.handle(context, &live, message);
-        self.request_frame(context);
-        redraw
+        if !matches!(message, Message::Settled) {
+            context.link().send_message(Message::Settled);
+        }
+        self.handle(context, &live, message)
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
@@ -175,6 +178,10 @@ impl Workbench {
             Message::Intent(intent) => return self.intend(context, live, intent),
             Message::Framed(revision, answer) => return self.take_frame(live, revision, answer),
             Message::Answered(revision, answer) => return self.take_answer(context, live, revision, answer),
+            Message::Settled => {
+                self.request_frame(context);
+                return false;
+            }
             Message::Overdue => self.asked.overdue = true,
             Message::Restart => self.restart(live),
             Message::ShowRows(rows) => self.view.rows = rows,
