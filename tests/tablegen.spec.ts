@@ -1,3 +1,4 @@
+import { mkdirSync, writeFileSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { expect, test } from "./playground";
 
@@ -54,4 +55,19 @@ test("endless recursion meets its limit before the end of the browser's stack", 
     await playground.replaceText(text);
     await expect(playground.problems).toContainText("the recursion does not end");
   }
+});
+
+test("a folder opens as one text with its includes", async ({ playground, page }, info) => {
+  const folder = info.outputPath("Toy");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(`${folder}/Toy.td`, 'include "Base.td"\ndef Answer : Base;\n');
+  writeFileSync(`${folder}/Base.td`, "class Base { int Value = 42; }\n");
+  await playground.open();
+  await page.getByTestId("open-folder").setInputFiles(folder);
+  await playground.row(/Answer/).click();
+  await playground.button("class Base").click();
+  await expect(page.getByRole("dialog")).toContainText("int Value = 42");
+  await playground.button("Close").click();
+  await page.getByRole("combobox", { name: "File" }).selectOption("Toy/Base.td");
+  await expect(playground.editor).toContainText("class Base");
 });
