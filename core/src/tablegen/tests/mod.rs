@@ -9,10 +9,10 @@ use super::{Dialect, File, Options, Records, evaluate};
 use crate::source::Parsed;
 use alloc::{string::String, vec::Vec};
 
-const TINY_ISA: &str = include_str!("../../../../static/examples/tablegen/tiny-isa.td");
-const ORIGINS: &str = include_str!("../../../../static/examples/tablegen/origins.td");
-const OPERATORS: &str = include_str!("../../../../static/examples/tablegen/operators.td");
-const DXC: &str = include_str!("../../../../static/examples/tablegen/dxc.td");
+const TINY_ISA: &str = include_str!("../../../samples/tablegen/tiny-isa.td");
+const ORIGINS: &str = include_str!("../../../samples/tablegen/origins.td");
+const OPERATORS: &str = include_str!("../../../samples/tablegen/operators.td");
+const DXC: &str = include_str!("../../../samples/tablegen/dxc.td");
 
 /// Evaluates a text, which can include itself as `self.td`.
 fn run_in(dialect: Dialect, text: &str) -> Parsed<Records> {
