@@ -1,7 +1,7 @@
 //! An instruction's state as labelled parts for people, and as JSON for programs.
 
 use super::{
-    Checked, Describer, OperandState, Presence, State, abridged,
+    Checked, OperandState, Presence, State, abridged,
     syntax::{Constant, Guard, Module, Name, OperandKind},
 };
 use crate::{
@@ -97,11 +97,11 @@ pub struct Fields<'a> {
 impl Fields<'_> {
     /// The index, line and state of each instruction that is wanted. One whose mnemonic is wrong has no state.
     pub fn states(&self) -> impl Iterator<Item = (usize, u32, Option<State>)> {
-        let (lines, describer) = (LineIndex::new(self.text), Describer::default());
+        let lines = LineIndex::new(self.text);
         self.checked.module.instructions.iter().enumerate().filter_map(move |(index, instruction)| {
             let (first, last) = (lines.line(instruction.span.start), lines.line(instruction.span.end));
             let is_wanted = self.line.is_none_or(|line| (first..=last).contains(&line));
-            is_wanted.then(|| (index, first, describer.state(self.text, self.checked, index)))
+            is_wanted.then(|| (index, first, self.checked.state(self.text, index)))
         })
     }
 

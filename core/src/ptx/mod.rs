@@ -1,4 +1,20 @@
 //! NVIDIA's PTX: parser, instruction set, checker, formatter and emitter.
+//!
+//! [`check`] reads a module or a few bare lines. It gives the [`syntax`] tree, the problems, and the [`State`] of each
+//! instruction. [`emit`] builds modules.
+//!
+//! ```
+//! use opscope_core::ptx::{self, Type, isa::Role};
+//!
+//! let text = "add.sat.f32 %f1, %f2, 1.5;";
+//! let state = ptx::check(text).value.state(text, 0).unwrap();
+//! assert_eq!(state.signature.to_string(), "add{.rnd}{.ftz}{.sat}.f32 d, a, b");
+//! assert_eq!(state.words(Role::Rounding).collect::<Vec<_>>(), ["rn"]);
+//! assert_eq!(state.destination().unwrap().ty, Some(Type::F32));
+//!
+//! let problems = ptx::check(".reg .b64 big; popc.b32 big, 7;").diagnostics;
+//! assert!(problems.iter().any(|problem| problem.message.contains("`big` is 64 bits wide")));
+//! ```
 
 mod check;
 mod document;
@@ -7,7 +23,7 @@ mod fields;
 mod format;
 pub mod isa;
 mod lexer;
-pub mod limits;
+mod limits;
 mod parse;
 #[cfg(feature = "kernel")]
 pub mod run;
@@ -20,12 +36,13 @@ mod tests;
 mod types;
 
 pub use check::{Checked, check};
-pub use document::{LANGUAGE, Pasted, resemblance};
+pub(crate) use document::resemblance;
+pub use document::{LANGUAGE, Pasted};
 pub use fields::Fields;
 pub use format::format;
 pub use parse::parse;
 pub use special::Special;
-pub use state::{Affix, Describer, Modifier, OperandState, Presence, State};
+pub use state::{Affix, Modifier, OperandState, Presence, State};
 pub use target::{Reach, Target, Version};
 pub use types::{Class, Space, Type};
 

@@ -2,13 +2,13 @@
 
 use super::{
     Checked, Space, Type,
-    isa::{Form, Glossary, Kind, Need, Requirement, Role, Signature},
+    isa::{self, Form, Kind, Need, Requirement, Role, Signature, glossary},
     lexer::word_spans,
     listed,
     syntax::{Guard, Operand, OperandKind},
 };
 use crate::source::Span;
-use alloc::{format, string::String, sync::Arc, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 /// Everything that one instruction says, and what it leaves to defaults.
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ pub struct State {
     /// The operands in order. Each side of `a|b`, and each part of `[texture, {x, y}]`, is one.
     pub operands: Vec<OperandState>,
     /// The one signature that it matches.
-    pub signature: Arc<Signature>,
+    pub signature: &'static Signature,
     /// The oldest header that has it, with these affixes and operands.
     pub requirement: Requirement,
 }
@@ -108,87 +108,81 @@ impl State {
     }
 }
 
-/// Works out the [`State`] of instructions. It holds the glossary, so keep one for many instructions.
-#[derive(Default)]
-pub struct Describer {
-    pub(super) glossary: Glossary,
-}
-
-impl Describer {
-    /// The state of the instruction with this index in a module checked from `text`, unless its mnemonic is wrong.
+impl Checked {
+    /// The state of the instruction with this index in the module, which was checked from `text`, unless its mnemonic is wrong.
     /// If only its operands are wrong, the state is that of the nearest form.
-    pub fn state(&self, text: &str, checked: &Checked, index: usize) -> Option<State> {
-        let (form, module) = (checked.form(index)?, &checked.module);
+    pub fn state(&self, text: &str, index: usize) -> Option<State> {
+        let (form, module) = (self.form(index)?, &self.module);
         let instruction = &module.instructions[index];
-        let signature = form.signature.clone();
-        let opcode = signature.name.split('.').next()?;
+        let signature = form.signature;
+        let opcode = isa::opcode(signature.name);
         let written = module.words(instruction).zip(word_spans(text, instruction.mnemonic_span)).skip(1);
         let mut operands = Vec::new();
         for (need, operand) in form.operands.iter().zip(&module[instruction.operands]) {
             let is_split =
                 matches!(operand.kind, OperandKind::Pair(_) | OperandKind::Indexed(_)) && !need.parts.is_empty();
             let parts = if is_split { &module[operand.kind.elements()] } else { core::slice::from_ref(operand) };
-            operands.extend(need.leaves().iter().zip(parts).map(|(need, part)| self.operand(opcode, need, *part)));
+            operands.extend(need.leaves().iter().zip(parts).map(|(need, part)| operand_state(opcode, need, *part)));
         }
         Some(State {
             guard: instruction.guard,
             opcode,
-            summary: self.glossary.instruction(signature.name),
+            summary: glossary::instruction(signature.name),
             modifiers: modifiers(opcode, signature.family),
-            affixes: self.affixes(opcode, form, written),
+            affixes: affixes(opcode, form, written),
             operands,
             requirement: form.requirement(),
             signature,
         })
     }
+}
 
-    fn operand(&self, opcode: &str, need: &Need, syntax: Operand) -> OperandState {
-        OperandState {
-            role: need.name,
-            meaning: self.glossary.operand(need.name, opcode),
-            ty: (need.kind == Kind::Value).then_some(need.ty),
-            lanes: need.lanes.max(1),
-            space: need.space.filter(|_| need.kind == Kind::Address),
-            is_written: need.is_result,
-            syntax,
-        }
+fn operand_state(opcode: &str, need: &Need, syntax: Operand) -> OperandState {
+    OperandState {
+        role: need.name,
+        meaning: glossary::operand(need.name, opcode),
+        ty: (need.kind == Kind::Value).then_some(need.ty),
+        lanes: need.lanes.max(1),
+        space: need.space.filter(|_| need.kind == Kind::Address),
+        is_written: need.is_result,
+        syntax,
     }
+}
 
-    fn affixes<'a>(&self, opcode: &str, form: &Form, mut written: impl Iterator<Item = (&'a str, Span)>) -> Vec<Affix> {
-        let signature = &form.signature;
-        let mut affixes = Vec::new();
-        for (word, (_, span)) in signature.name.split('.').skip(1).zip(&mut written) {
-            let meaning = format!("part of the name `{}`", signature.name);
-            affixes.push(Affix { word, role: Role::Operation, meaning, presence: Presence::Written(span) });
-        }
-        let affix = |word, presence| {
-            let (role, meaning) = self.glossary.word(word, opcode).unwrap_or((Role::Mode, String::new()));
-            Affix { word, role, meaning, presence }
-        };
-        let mut types = 0;
-        for (spelling, span) in written {
-            let Some(&word) = form.filled.iter().flatten().find(|&&word| word == spelling) else { continue };
-            let mut affix = affix(word, Presence::Written(span));
-            if affix.role == Role::Type {
-                let typed = form.operands.iter().flat_map(Need::leaves).filter(|need| need.type_slot == Some(types));
-                let names = listed(typed.map(|need| need.name), "", "and");
-                if !names.is_empty() {
-                    affix.meaning = format!("the type of {names}: {}", affix.meaning);
-                }
-                types += 1;
+fn affixes<'a>(opcode: &str, form: &Form, mut written: impl Iterator<Item = (&'a str, Span)>) -> Vec<Affix> {
+    let signature = form.signature;
+    let mut affixes = Vec::new();
+    for (word, (_, span)) in signature.name.split('.').skip(1).zip(&mut written) {
+        let meaning = format!("part of the name `{}`", signature.name);
+        affixes.push(Affix { word, role: Role::Operation, meaning, presence: Presence::Written(span) });
+    }
+    let affix = |word, presence| {
+        let (role, meaning) = glossary::word(word, opcode).unwrap_or((Role::Mode, String::new()));
+        Affix { word, role, meaning, presence }
+    };
+    let mut types = 0;
+    for (spelling, span) in written {
+        let Some(&word) = form.filled.iter().flatten().find(|&&word| word == spelling) else { continue };
+        let mut affix = affix(word, Presence::Written(span));
+        if affix.role == Role::Type {
+            let typed = form.operands.iter().flat_map(Need::leaves).filter(|need| need.type_slot == Some(types));
+            let names = listed(typed.map(|need| need.name), "", "and");
+            if !names.is_empty() {
+                affix.meaning = format!("the type of {names}: {}", affix.meaning);
             }
-            affixes.push(affix);
+            types += 1;
         }
-        for (slot, _) in signature.slots.iter().zip(&form.filled).filter(|(_, filled)| filled.is_none()) {
-            let absent = || {
-                let (word, (role, meaning)) =
-                    slot.words.iter().find_map(|&word| Some((word, self.glossary.without(word, opcode)?)))?;
-                Some(Affix { word, role, meaning: meaning.into(), presence: Presence::Absent })
-            };
-            affixes.extend(slot.default.map(|word| affix(word, Presence::Default)).or_else(absent));
-        }
-        affixes
+        affixes.push(affix);
     }
+    for (slot, _) in signature.slots.iter().zip(&form.filled).filter(|(_, filled)| filled.is_none()) {
+        let absent = || {
+            let (word, (role, meaning)) =
+                slot.words.iter().find_map(|&word| Some((word, glossary::without(word, opcode)?)))?;
+            Some(Affix { word, role, meaning: meaning.into(), presence: Presence::Absent })
+        };
+        affixes.extend(slot.default.map(|word| affix(word, Presence::Default)).or_else(absent));
+    }
+    affixes
 }
 
 fn modifiers(opcode: &str, family: &str) -> Vec<Modifier> {

@@ -1,6 +1,6 @@
 //! Pins the whole state of an instruction from each family.
 
-use super::{Describer, Presence, check};
+use super::{Presence, check};
 use alloc::{format, string::String, vec::Vec};
 
 /// Guard, opcode and modifiers; affixes, with defaults in brackets; operands, with `>` before those written;
@@ -8,7 +8,7 @@ use alloc::{format, string::String, vec::Vec};
 fn state(code: &str) -> String {
     let checked = check(code);
     assert!(!checked.diagnostics.has_errors(), "{:?}", checked.diagnostics);
-    let state = Describer::default().state(code, &checked.value, 0).unwrap();
+    let state = checked.value.state(code, 0).unwrap();
     let guard = state.guard.map(|guard| format!("{}={} ", &code[guard.span.range()], !guard.is_negated));
     let modifiers: String = state.modifiers.iter().map(|modifier| format!("+{}", modifier.letters)).collect();
     let affixes = state.affixes.iter().map(|affix| match affix.presence {

@@ -26,7 +26,7 @@ impl Platform {
     }
 
     pub fn allows(&self, form: &Form) -> bool {
-        form.gates.iter().all(|gate| self.passes(&gate.limit))
+        form.gates.iter().all(|gate| self.passes(gate.limit))
     }
 
     pub fn has(&self, (version, target): (Version, u16)) -> bool {

@@ -64,7 +64,7 @@ impl Checker<'_> {
 
     fn explain_gates(&self, instruction: &Instruction, form: &Form) -> Diagnostic {
         let mnemonic = &self.module[instruction.mnemonic];
-        let failing = form.gates.iter().rev().filter(|gate| !self.platform.passes(&gate.limit));
+        let failing = form.gates.iter().rev().filter(|gate| !self.platform.passes(gate.limit));
         let cause = failing.max_by_key(|gate| gate.limit.version()).map_or("", |gate| gate.cause);
         let word = words_after("", mnemonic).iter().position(|&word| word == cause);
         let (span, what) = match word.and_then(|word| word_spans(self.text, instruction.mnemonic_span).nth(word + 1)) {
@@ -74,7 +74,7 @@ impl Checker<'_> {
             }
             None => (instruction.mnemonic_span, format!("`{}`", abridged(mnemonic))),
         };
-        self.platform.diagnose(span, &what, &form.gates.iter().map(|gate| &gate.limit).collect::<Vec<_>>())
+        self.platform.diagnose(span, &what, &form.gates.iter().map(|gate| gate.limit).collect::<Vec<_>>())
     }
 
     fn explain_count(&self, instruction: &Instruction, forms: &[Form]) -> Diagnostic {

@@ -3,7 +3,7 @@
 use crate::{
     ptx::{
         Type, abridged,
-        isa::{Broken, Form, InstructionSet, Placement, words_after},
+        isa::{self, Broken, Form, Placement, words_after},
         lexer::word_spans,
         listed,
     },
@@ -29,8 +29,8 @@ struct Explanation {
 }
 
 /// `suits` tells whether the instruction's operands fit a form.
-pub(super) fn diagnose(isa: &InstructionSet, text: &str, mnemonic: &str, span: Span, suits: Suits) -> Diagnostic {
-    let Explanation { message, word, notes, suggestions } = explain(isa, mnemonic, suits);
+pub(super) fn diagnose(text: &str, mnemonic: &str, span: Span, suits: Suits) -> Diagnostic {
+    let Explanation { message, word, notes, suggestions } = explain(mnemonic, suits);
     let place = word.and_then(|word| word_spans(text, span).nth(word)).unwrap_or(span);
     let diagnostic = Diagnostic { notes, ..Diagnostic::error(place, message) };
     suggestions.into_iter().fold(diagnostic, |diagnostic, valid| {
@@ -39,23 +39,22 @@ pub(super) fn diagnose(isa: &InstructionSet, text: &str, mnemonic: &str, span: S
 }
 
 /// Why a mnemonic whose types may be left out matches no signature, with further sentences.
-pub(in crate::ptx) fn explain_mnemonic(isa: &InstructionSet, mnemonic: &str) -> (String, Vec<String>) {
-    let Explanation { message, notes, suggestions, .. } = explain(isa, mnemonic, &|_| true);
+pub(in crate::ptx) fn explain_mnemonic(mnemonic: &str) -> (String, Vec<String>) {
+    let Explanation { message, notes, suggestions, .. } = explain(mnemonic, &|_| true);
     (message, suggestions.iter().map(|near| format!("did you mean `{near}`?")).chain(notes).collect())
 }
 
-fn explain(isa: &InstructionSet, mnemonic: &str, suits: Suits) -> Explanation {
-    let opcode = mnemonic.split('.').next().unwrap_or_default();
-    let siblings: Vec<_> = isa.names().into_iter().filter(|name| name.split('.').next() == Some(opcode)).collect();
-    let Some(name) = isa.name_of(mnemonic) else { return unknown_name(isa, mnemonic, opcode, &siblings, suits) };
+fn explain(mnemonic: &str, suits: Suits) -> Explanation {
+    let (opcode, siblings) = (isa::opcode(mnemonic), isa::siblings(mnemonic));
+    let Some(name) = isa::name_of(mnemonic) else { return unknown_name(mnemonic, opcode, &siblings, suits) };
     let words = words_after(name, mnemonic);
-    let mut placements = isa.placements(mnemonic);
+    let mut placements = isa::placements(mnemonic);
     placements.sort_by_key(|placement| distance(placement, &words));
     let near =
         if words.len() <= MOST_WORDS { near_mnemonics(name, &words, &placements, &siblings) } else { Vec::new() };
-    let suggestions = best(isa, &near, suits);
+    let suggestions = best(&near, suits);
     let longer_names: Vec<_> =
-        suggestions.iter().filter_map(|near| isa.name_of(near)).filter(|other| other.len() > name.len()).collect();
+        suggestions.iter().filter_map(|near| isa::name_of(near)).filter(|other| other.len() > name.len()).collect();
     let nearest = &placements[0];
     let (message, word) = match (nearest.strays.first(), nearest.missing().next()) {
         (Some(_), _) if !longer_names.is_empty() => (
@@ -80,10 +79,10 @@ fn explain(isa: &InstructionSet, mnemonic: &str, suits: Suits) -> Explanation {
 }
 
 /// The first few of these mnemonics that suit the operands; or, if none does, that are valid.
-fn best(isa: &InstructionSet, near: &[String], suits: Suits) -> Vec<String> {
+fn best(near: &[String], suits: Suits) -> Vec<String> {
     let first_few = |suits: Suits| -> Vec<String> {
         let distinct = near.iter().enumerate().filter(|&(at, one)| !near[..at].contains(one)).map(|(_, one)| one);
-        distinct.filter(|one| isa.forms(one).iter().any(suits)).take(MOST_SUGGESTIONS).cloned().collect()
+        distinct.filter(|one| isa::forms(one).iter().any(suits)).take(MOST_SUGGESTIONS).cloned().collect()
     };
     Some(first_few(suits)).filter(|suited| !suited.is_empty()).unwrap_or_else(|| first_few(&|_| true))
 }
@@ -94,9 +93,9 @@ fn distance(placement: &Placement, words: &[&str]) -> usize {
     placement.strays.iter().map(weight).sum::<usize>() + placement.missing().count()
 }
 
-fn unknown_name(isa: &InstructionSet, mnemonic: &str, opcode: &str, siblings: &[&str], suits: Suits) -> Explanation {
+fn unknown_name(mnemonic: &str, opcode: &str, siblings: &[&str], suits: Suits) -> Explanation {
     let (message, mut near) = if siblings.is_empty() {
-        let opcodes = isa.names().into_iter().filter_map(|name| name.split('.').next());
+        let opcodes = isa::names().iter().map(|name| isa::opcode(name));
         let near = closest(opcode, opcodes).map(|near| format!("{near}{}", &mnemonic[opcode.len()..]));
         (
             format!("there is no instruction `{}`", abridged(opcode)),
@@ -106,8 +105,8 @@ fn unknown_name(isa: &InstructionSet, mnemonic: &str, opcode: &str, siblings: &[
         let words = words_after(opcode, mnemonic);
         (format!("`{opcode}` is only the start of a name: {}", listed(siblings, "", "or")), renamed(&words, siblings))
     };
-    let valid = best(isa, &near, suits);
-    near.retain(|near| siblings.is_empty() && isa.name_of(near).is_some());
+    let valid = best(&near, suits);
+    near.retain(|near| siblings.is_empty() && isa::name_of(near).is_some());
     near.truncate(1);
     let notes =
         mnemonic.starts_with(|first: char| first.is_ascii_uppercase()).then(|| "opcodes are in lower case".into());

@@ -14,7 +14,7 @@ pub(super) use fit::{accepts_constant, accepts_register};
 pub(super) use mnemonic::explain_mnemonic;
 
 use super::{
-    isa::{Form, InstructionSet},
+    isa::{self, Form},
     syntax::{Function, Instruction, Module},
 };
 use crate::source::{Diagnostic, Diagnostics, Parsed};
@@ -44,16 +44,11 @@ impl Checked {
 
 /// Parses a module, or an excerpt of one, and checks it.
 pub fn check(text: &str) -> Parsed<Checked> {
-    check_with(text, &InstructionSet::default())
-}
-
-pub(super) fn check_with(text: &str, isa: &InstructionSet) -> Parsed<Checked> {
     let Parsed { value: module, mut diagnostics } = super::parse(text);
     let platform = header::check(text, &module, &mut diagnostics);
     let mut checker = Checker {
         text,
         module: &module,
-        isa,
         platform,
         diagnostics,
         forms: Vec::new(),
@@ -76,7 +71,6 @@ pub(super) fn check_with(text: &str, isa: &InstructionSet) -> Parsed<Checked> {
 struct Checker<'a> {
     text: &'a str,
     module: &'a Module,
-    isa: &'a InstructionSet,
     platform: Platform,
     diagnostics: Diagnostics,
     forms: Vec<Form>,
@@ -88,7 +82,7 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn add_forms(&mut self, mnemonic: &str) -> Range<usize> {
-        let (first, forms) = (self.forms.len(), self.isa.forms(mnemonic));
+        let (first, forms) = (self.forms.len(), isa::forms(mnemonic));
         self.is_allowed.extend(forms.iter().map(|form| self.platform.allows(form)));
         self.forms.extend(forms);
         first..self.forms.len()
@@ -122,7 +116,7 @@ impl Checker<'_> {
                 self.report(|checker| {
                     let fitter = Fitter { module: checker.module, function, platform: &checker.platform };
                     let suits = |form: &Form| checker.platform.allows(form) && fitter.operands(form, operands).is_ok();
-                    mnemonic::diagnose(checker.isa, checker.text, mnemonic, instruction.mnemonic_span, &suits)
+                    mnemonic::diagnose(checker.text, mnemonic, instruction.mnemonic_span, &suits)
                 });
                 NO_FORM
             }

@@ -1,6 +1,6 @@
 //! What can be typed at the cursor. The line is usually half written, so this reads the text and not the tree.
 
-use super::{MOST_ROWS, highlight, module::View, names};
+use super::{MOST_ROWS, highlight, module::View, names, reference};
 use crate::{
     analysis::{Completion, Completions, Hover},
     ptx::{
@@ -75,7 +75,7 @@ pub(super) fn at(view: &View, offset: usize) -> Option<Completions> {
         .filter(|word| !word.starts_with('@') && !word.ends_with(':') && !matches!(*word, "{" | "}"));
     let after_dot = word.rfind('.').map(|dot| start + dot + 1);
     let items = match (earlier.next(), after_dot) {
-        (None, _) if !word.starts_with('.') => return view.reference.complete_mnemonic(word, start),
+        (None, _) if !word.starts_with('.') => return reference::complete_mnemonic(word, start),
         (None, _) => DIRECTIVES.map(|(name, meaning)| item(name, meaning)).into(),
         (Some(".target"), _) => Target::all()
             .map(|target| item(format!("{target}"), format!("since PTX {}", target.since().unwrap_or_default())))

@@ -4,7 +4,7 @@ use super::{module::View, names};
 use crate::{
     analysis::{Highlight, Style},
     ptx::{
-        Type,
+        Type, isa,
         lexer::{Kind, Lexer, Token},
         syntax::Name,
     },
@@ -51,7 +51,7 @@ fn name_style(view: &View, span: Span) -> Style {
         Some((_, Name::Label(_) | Name::Function(_))) => Style::Label,
         Some(_) => Style::Register,
         None if view.slice(span).starts_with('%') => Style::Register,
-        None if view.reference.is_opcode(view.slice(span)) => Style::Opcode,
+        None if isa::name_of(view.slice(span)).is_some() => Style::Opcode,
         None => Style::Modifier,
     }
 }

@@ -1,6 +1,6 @@
 //! A module or an excerpt as a document. Offsets are into the PTX itself until they leave this file.
 
-use super::{complete, counted, flow, highlight, kernels, names, reference::Reference, text_export};
+use super::{complete, counted, flow, highlight, kernels, names, reference, text_export};
 use crate::{
     analysis::{
         Block, Completions, Document, Export, Focus, Highlight, Hover, Named, Part, Row, Settings, Summary, Tone,
@@ -23,16 +23,14 @@ pub(super) struct View {
     pub checked: Checked,
     diagnostics: Diagnostics,
     lines: OnceCell<LineIndex>,
-    pub reference: Reference,
     settings: Settings,
 }
 
 impl View {
     pub fn new(pasted: String, settings: Settings) -> Self {
-        let reference = Reference::default();
-        let (embedded, parsed) = super::pasted::read_module(&pasted, &reference.isa);
+        let (embedded, parsed) = super::pasted::read_module(&pasted);
         let Parsed { value: checked, diagnostics } = parsed;
-        Self { pasted, embedded, checked, diagnostics, lines: OnceCell::new(), reference, settings }
+        Self { pasted, embedded, checked, diagnostics, lines: OnceCell::new(), settings }
     }
 
     pub fn text(&self) -> &str {
@@ -86,7 +84,7 @@ impl View {
     }
 
     fn parts(&self, index: usize) -> Vec<Part> {
-        let state = self.reference.describer().state(self.text(), &self.checked, index);
+        let state = self.checked.state(self.text(), index);
         state.map_or_else(Vec::new, |state| state.parts(self.text(), &self.checked.module, index))
     }
 
@@ -181,9 +179,9 @@ impl Document for View {
             });
             blocks.push(Block::Parts(parts.collect()));
             blocks.push(Block::Text(format!("It matches `{}`, and needs {}.", form.signature, form.requirement())));
-            blocks.extend(self.reference.legend(core::slice::from_ref(&form.signature)));
+            blocks.extend(reference::legend(core::slice::from_ref(form.signature)));
         }
-        blocks.extend(self.reference.siblings(&module[instruction.mnemonic], form.map(|form| &form.signature)));
+        blocks.extend(reference::siblings(&module[instruction.mnemonic], form.map(|form| form.signature)));
         blocks
     }
 
@@ -191,7 +189,7 @@ impl Document for View {
         match id {
             "kernels" => kernels::tab(self),
             "flow" => flow::tab(self, row.unwrap_or(0)),
-            "reference" => self.reference.tab(&self.settings),
+            "reference" => reference::tab(&self.settings),
             _ => Vec::new(),
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     analysis::Settings,
-    ptx::{Checked, check::check_with, emit, isa::InstructionSet, lexer::Lexer, syntax::Module},
+    ptx::{Checked, check, emit, lexer::Lexer, syntax::Module},
     source::{
         Diagnostic, Diagnostics, Parsed, Severity, Span,
         embedded::{self, Embedded},
@@ -27,7 +27,7 @@ impl Pasted {
     /// Reads a text as the page does with these settings; or gives its problems, if any is an error.
     pub fn read(pasted: &str, settings: &Settings) -> Result<Self, Diagnostics> {
         if !super::is_for_emitter(pasted, settings) {
-            let (embedded, Parsed { value, diagnostics }) = read_module(pasted, &InstructionSet::default());
+            let (embedded, Parsed { value, diagnostics }) = read_module(pasted);
             let read =
                 || Self { text: embedded.text(pasted).into(), module: value.module, origin: Origin::Within(embedded) };
             return if diagnostics.has_errors() { Err(diagnostics) } else { Ok(read()) };
@@ -67,11 +67,11 @@ impl Pasted {
 }
 
 /// Checks a text, or the PTX inside it if that has fewer errors. The problems are placed in the whole text.
-pub(super) fn read_module(pasted: &str, isa: &InstructionSet) -> (Embedded, Parsed<Checked>) {
+pub(super) fn read_module(pasted: &str) -> (Embedded, Parsed<Checked>) {
     let mut embedded = Embedded::plain(Span::new(0, pasted.len()));
-    let mut parsed = check_with(pasted, isa);
+    let mut parsed = check(pasted);
     if let Some(inner) = parsed.diagnostics.has_errors().then(|| find_inside(pasted)).flatten() {
-        let mut alone = check_with(inner.text(pasted), isa);
+        let mut alone = check(inner.text(pasted));
         if alone.diagnostics.error_count() < parsed.diagnostics.error_count() {
             let notice = "the PTX starts here; the text around it is not read";
             alone.diagnostics.push(Diagnostic::new(Severity::Note, Span::at(0), notice));

@@ -3,9 +3,7 @@
 use super::{
     MOST_ROWS,
     complete::{item, special_registers},
-    counted,
-    reference::Reference,
-    text_export,
+    counted, reference, text_export,
 };
 use crate::{
     analysis::{
@@ -13,9 +11,9 @@ use crate::{
         Summary, Table, TableRow, Tone,
     },
     ptx::{
-        Space, Type, abridged,
-        check::check_with,
+        Space, Type, abridged, check,
         emit::{self, COMMANDS, Script, Step, words},
+        isa::{self, glossary},
     },
     source::{Diagnostics, FileId, LineIndex, Parsed, Span},
 };
@@ -35,14 +33,13 @@ pub(super) struct View {
     script: Script,
     diagnostics: Diagnostics,
     lines: LineIndex,
-    reference: Reference,
     settings: Settings,
 }
 
 impl View {
     pub fn new(text: String, settings: Settings) -> Self {
         let Parsed { value: script, diagnostics } = emit::run(&text);
-        Self { lines: LineIndex::new(&text), text, script, diagnostics, reference: Reference::default(), settings }
+        Self { lines: LineIndex::new(&text), text, script, diagnostics, settings }
     }
 
     fn slice(&self, span: Span) -> &str {
@@ -62,20 +59,20 @@ impl View {
             _ => None,
         })
     }
+}
 
-    /// The parts and forms of the instruction that a step wrote.
-    fn explain(&self, code: &str) -> Vec<Block> {
-        let checked = check_with(code, &self.reference.isa).value;
-        let Some(state) = self.reference.describer().state(code, &checked, 0) else { return Vec::new() };
-        // The spans are in the generated code, so they light nothing up; an empty one still marks a part as written.
-        let parts = state
-            .parts(code, &checked.module, 0)
-            .into_iter()
-            .map(|part| Part { span: part.span.map(|_| Span::at(0)), ..part });
-        let mut blocks = vec![Block::Parts(parts.collect())];
-        blocks.extend(self.reference.siblings(&checked.module.mnemonics[0], Some(&state.signature)));
-        blocks
-    }
+/// The parts and forms of the instruction that a step wrote.
+fn explain(code: &str) -> Vec<Block> {
+    let checked = check(code).value;
+    let Some(state) = checked.state(code, 0) else { return Vec::new() };
+    // The spans are in the generated code, so they light nothing up; an empty one still marks a part as written.
+    let parts = state
+        .parts(code, &checked.module, 0)
+        .into_iter()
+        .map(|part| Part { span: part.span.map(|_| Span::at(0)), ..part });
+    let mut blocks = vec![Block::Parts(parts.collect())];
+    blocks.extend(reference::siblings(&checked.module.mnemonics[0], Some(state.signature)));
+    blocks
 }
 
 impl Document for View {
@@ -162,7 +159,7 @@ impl Document for View {
         let rows = stacks
             .filter_map(|(when, stack)| Some(TableRow::new([Cell::Text(when.into()), Cell::Code(stack?.into())])));
         blocks.push(Block::Table(Table::new(&["When", "The stack, with its top last"], rows)));
-        blocks.extend(self.explain(&step.code));
+        blocks.extend(explain(&step.code));
         blocks
     }
 
@@ -182,7 +179,7 @@ impl Document for View {
                 });
                 vec![Block::Table(Table::new(&["Command", "What it does"], rows))]
             }
-            ("reference", _) => self.reference.tab(&self.settings),
+            ("reference", _) => reference::tab(&self.settings),
             _ => Vec::new(),
         }
     }
@@ -192,12 +189,12 @@ impl Document for View {
         let at = spans.iter().position(|span| span.touches(offset))?;
         let (span, command) = (spans[at], self.slice(spans[0]));
         if let (1, "op") = (at, command) {
-            let name = self.reference.isa.name_of(self.slice(span))?;
+            let name = isa::name_of(self.slice(span))?;
             let code = &self.script.steps[self.locate(offset)?.row as usize].code;
             return Some(Hover {
                 span,
                 title: if code.is_empty() { name.into() } else { code.clone() },
-                text: self.reference.summary(name).into(),
+                text: glossary::instruction(name).into(),
             });
         }
         let (name, arguments, meaning) = COMMANDS.into_iter().find(|row| row.0 == command && at == 0)?;
@@ -220,7 +217,7 @@ impl Document for View {
             _ if !comment.is_empty() => return None,
             (0, _) => COMMANDS.map(|(name, _, meaning)| item(name, meaning)).into(),
             (1, Some("op")) => {
-                return self.reference.complete_mnemonic(&self.text[start as usize..offset as usize], start as usize);
+                return reference::complete_mnemonic(&self.text[start as usize..offset as usize], start as usize);
             }
             (1, Some("push")) => declared().chain(special_registers()).collect(),
             (1, Some("set" | "branch")) => declared().collect(),

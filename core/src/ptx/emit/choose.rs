@@ -3,7 +3,7 @@
 use super::value::{Cost, Sort, Value};
 use crate::ptx::{
     Class, Space, Type,
-    isa::{Flags, Form, InstructionSet, Kind, Need, Placement},
+    isa::{self, Flags, Form, Kind, Need, Placement},
     syntax::Constant,
 };
 use alloc::{format, string::String, vec, vec::Vec};
@@ -18,10 +18,10 @@ pub struct Effect {
 }
 
 /// The forms of a mnemonic, with every choice for the types that it leaves out.
-pub(super) fn candidates(isa: &InstructionSet, mnemonic: &str) -> Vec<Form> {
+pub(super) fn candidates(mnemonic: &str) -> Vec<Form> {
     let mut forms = Vec::new();
-    for placement in isa.placements(mnemonic) {
-        let signature = placement.signature.clone();
+    for placement in isa::placements(mnemonic) {
+        let signature = placement.signature;
         let open: Vec<_> = placement.missing().collect();
         if !placement.strays.is_empty() || !open.iter().all(|&slot| signature.slots[slot].is_type()) {
             continue;

@@ -32,7 +32,7 @@ pub use value::Value;
 use super::{
     Class, Space, Special, Target, Type, Version, abridged,
     check::accepts_constant,
-    isa::{Form, InstructionSet, Kind},
+    isa::{Form, Kind},
     limits::MAX_EMITTER_STACK,
     syntax::{Constant, Selector},
 };
@@ -83,7 +83,6 @@ enum Binding {
 /// Builds one module. Each step either succeeds or changes nothing.
 #[derive(Clone, Default)]
 pub struct Emitter {
-    isa: InstructionSet,
     /// For each mnemonic, its forms with every choice of the types that it leaves out.
     candidates: BTreeMap<String, Arc<[Form]>>,
     target: Option<Target>,

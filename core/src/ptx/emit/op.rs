@@ -49,9 +49,9 @@ impl Emitter {
         if let Some(known) = self.candidates.get(mnemonic) {
             return Ok(known.clone());
         }
-        let forms: Arc<[Form]> = choose::candidates(&self.isa, mnemonic).into();
+        let forms: Arc<[Form]> = choose::candidates(mnemonic).into();
         if forms.is_empty() {
-            let (message, notes) = explain_mnemonic(&self.isa, mnemonic);
+            let (message, notes) = explain_mnemonic(mnemonic);
             return Err(Error { notes, ..self.error(message) });
         }
         self.candidates.insert(mnemonic.into(), forms.clone());

@@ -2,7 +2,7 @@
 
 use super::{Effect, Emitter, Error, value};
 use crate::{
-    ptx::{Space, Target, Type, Version, abridged, syntax::Constant},
+    ptx::{Space, Target, Type, Version, abridged, isa, syntax::Constant},
     source::{Action, Diagnostic, Diagnostics, Parsed, Span, closest},
 };
 use alloc::{format, string::String, vec::Vec};
@@ -90,7 +90,7 @@ pub fn run(text: &str) -> Parsed<Script> {
             diagnostics.extend(leftovers(&emitter, &steps, &diagnostics));
         }
         match COMMANDS.iter().find(|row| row.0 == words[0]) {
-            None if !words[0].ends_with(':') => diagnostics.push(unknown_command(&emitter, spans[0], words[0])),
+            None if !words[0].ends_with(':') => diagnostics.push(unknown_command(spans[0], words[0])),
             _ if diagnostics.has_errors() => {}
             usage => match execute(&mut emitter, &words) {
                 Some(outcome) => diagnostics.extend(outcome.err().map(|error| diagnostic(span, error))),
@@ -124,9 +124,9 @@ fn diagnostic(span: Span, Error { message, mut notes, stack }: Error) -> Diagnos
     Diagnostic { notes, ..Diagnostic::error(span, message) }
 }
 
-fn unknown_command(emitter: &Emitter, span: Span, word: &str) -> Diagnostic {
+fn unknown_command(span: Span, word: &str) -> Diagnostic {
     let diagnostic = Diagnostic::error(span, format!("there is no command `{}`", abridged(word)));
-    let instruction = emitter.isa.name_of(word).map(|_| format!("op {word}"));
+    let instruction = isa::name_of(word).map(|_| format!("op {word}"));
     match instruction.or_else(|| closest(word, COMMANDS.map(|row| row.0)).map(String::from)) {
         Some(meant) => diagnostic.with_fix(format!("write `{}`", abridged(&meant)), Action::replace(span, meant)),
         None => diagnostic,

@@ -2,15 +2,13 @@
 
 use super::{Effect, Emitter, Outcome, run};
 use crate::ptx::{
-    Class, Describer, Space, Target, Type, Version,
-    check::check_with,
-    isa::{Flags, Form, Kind, Need, Placement, Signature},
+    Class, Space, Target, Type, Version,
+    isa::{self, Flags, Form, Kind, Need, Placement, Signature},
     syntax::Constant,
 };
 use alloc::{
     format,
     string::{String, ToString},
-    sync::Arc,
     vec::Vec,
 };
 use std::{env, fs, process::Command};
@@ -129,7 +127,7 @@ fn push_operand(emitter: &mut Emitter, need: &Need, has_list: [bool; 2]) -> Outc
 }
 
 /// A module that ends with this form, for the oldest target that ptxas still knows and that has it.
-fn module_with(form: &Form, blank: &Emitter) -> Option<String> {
+fn module_with(form: &Form) -> Option<String> {
     let is_allowed = |version, target| form.gates.iter().all(|gate| gate.limit.allows(version, target));
     let targets = Target::all().filter(|target| target.number >= 75 && !matches!(target.number, 82 | 101));
     let versions: Vec<_> = Version::all().collect();
@@ -141,7 +139,7 @@ fn module_with(form: &Form, blank: &Emitter) -> Option<String> {
             .map(|&version| (version, target))
     };
     let (version, target) = targets.chain([Target::plain(13)]).find_map(newest)?;
-    let mut emitter = blank.clone();
+    let mut emitter = Emitter::default();
     let leaves = || form.operands.iter().flat_map(Need::leaves);
     let has_list =
         [false, true].map(|is_result| leaves().any(|need| need.kind == Kind::List && need.is_result == is_result));
@@ -161,20 +159,20 @@ fn module_with(form: &Form, blank: &Emitter) -> Option<String> {
 }
 
 /// A module from the emitter whose last instruction but `ret` resolves back to the signature.
-fn module_for(signature: &Arc<Signature>, blank: &Emitter, describer: &Describer) -> String {
+fn module_for(signature: &'static Signature) -> String {
     let mut random = fastrand::Rng::with_seed(4);
     for attempt in 0..200 {
         let mut pick = |words: &[&'static str], is_optional: bool| {
             (!is_optional || (attempt > 0 && random.bool())).then(|| words[random.usize(..words.len())])
         };
         let filled = signature.slots.iter().map(|slot| pick(&slot.words, slot.is_optional)).collect();
-        let placement = Placement { signature: signature.clone(), filled, strays: Vec::new() };
+        let placement = Placement { signature, filled, strays: Vec::new() };
         for form in placement.forms().take(1) {
-            let Some(module) = module_with(&form, blank) else { continue };
-            let checked = check_with(&module, &blank.isa);
+            let Some(module) = module_with(&form) else { continue };
+            let checked = crate::ptx::check(&module);
             assert_eq!(*checked.diagnostics, [], "{module}");
-            let state = describer.state(&module, &checked.value, checked.value.module.instructions.len() - 2).unwrap();
-            if Arc::ptr_eq(&state.signature, signature) {
+            let state = checked.value.state(&module, checked.value.module.instructions.len() - 2).unwrap();
+            if core::ptr::eq(state.signature, signature) {
                 return module;
             }
         }
@@ -183,10 +181,7 @@ fn module_for(signature: &Arc<Signature>, blank: &Emitter, describer: &Describer
 }
 
 fn a_module_for_each_signature() -> Vec<String> {
-    let (blank, describer) = (Emitter::default(), Describer::default());
-    let isa = &blank.isa;
-    let signatures: Vec<_> = isa.names().into_iter().flat_map(|name| isa.signatures(name).to_vec()).collect();
-    signatures.iter().map(|signature| module_for(signature, &blank, &describer)).collect()
+    isa::names().iter().flat_map(|name| isa::signatures(name)).map(module_for).collect()
 }
 
 #[test]

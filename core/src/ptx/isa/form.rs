@@ -2,12 +2,12 @@
 
 use super::{Broken, Gate, Need, Requirement, Signature, need::Pattern, rule::Choice, signature::Sequence};
 use crate::ptx::Version;
-use alloc::{string::String, sync::Arc, vec, vec::Vec};
+use alloc::{string::String, vec, vec::Vec};
 
 /// Written words set against one signature, whether or not they fit.
 #[derive(Clone, Debug)]
 pub(in crate::ptx) struct Placement {
-    pub signature: Arc<Signature>,
+    pub signature: &'static Signature,
     /// The word in each slot.
     pub filled: Vec<Option<&'static str>>,
     /// The index of each written word that has no place.
@@ -15,7 +15,7 @@ pub(in crate::ptx) struct Placement {
 }
 
 impl Placement {
-    pub fn new(signature: &Arc<Signature>, words: &[&str], repeatable: &[&str]) -> Self {
+    pub fn new(signature: &'static Signature, words: &[&str], repeatable: &[&str]) -> Self {
         let mut filled = vec![None; signature.slots.len()];
         let mut strays = Vec::new();
         let mut seen = [0; 3];
@@ -33,7 +33,7 @@ impl Placement {
                 None => strays.push(index),
             }
         }
-        Self { signature: signature.clone(), filled, strays }
+        Self { signature, filled, strays }
     }
 
     /// The indices of the slots that need a word and have none.
@@ -50,7 +50,7 @@ impl Placement {
         let form = |operands: Vec<Need>| {
             let names: Vec<_> = operands.iter().flat_map(Need::leaves).map(|need| need.name).collect();
             let gates = Choice { words: &words, operands: &names }.judge(self.signature.all_rules())?;
-            Ok(Form { signature: self.signature.clone(), filled: self.filled.clone(), operands, gates })
+            Ok(Form { signature: self.signature, filled: self.filled.clone(), operands, gates })
         };
         Pattern::lists(&self.signature.operands, &words).into_iter().map(form).collect()
     }
@@ -80,7 +80,7 @@ impl Placement {
 /// A signature with its words and its optional operands chosen, so that each operand's type is known.
 #[derive(Clone, Debug)]
 pub(in crate::ptx) struct Form {
-    pub signature: Arc<Signature>,
+    pub signature: &'static Signature,
     /// The word in each slot.
     pub filled: Vec<Option<&'static str>>,
     pub operands: Vec<Need>,

@@ -5,8 +5,9 @@
 //! opcodes, as in `lo@set,setp`.
 
 use crate::ptx::Type;
-use alloc::{format, string::String, vec::Vec};
+use alloc::{boxed::Box, format, string::String, vec::Vec};
 use hashbrown::HashMap;
+use once_cell::race::OnceBox;
 
 macro_rules! roles {
     ($($variant:ident $name:literal $doc:literal,)*) => {
@@ -86,54 +87,53 @@ impl Senses {
     }
 }
 
-pub(in crate::ptx) struct Glossary {
+struct Glossary {
     instructions: Senses,
     words: Senses,
     operands: Senses,
 }
 
-impl Default for Glossary {
-    fn default() -> Self {
-        Self {
+fn glossary() -> &'static Glossary {
+    static GLOSSARY: OnceBox<Glossary> = OnceBox::new();
+    GLOSSARY.get_or_init(|| {
+        Box::new(Glossary {
             instructions: Senses::read(include_str!("glossary/instructions.txt")),
             words: Senses::read(include_str!("glossary/words.txt")),
             operands: Senses::read(include_str!("glossary/operands.txt")),
-        }
-    }
+        })
+    })
 }
 
-impl Glossary {
-    /// What the instruction of this name does.
-    pub fn instruction(&self, name: &str) -> &'static str {
-        self.instructions.get(name, "").map_or("", |sense| sense.sentence)
-    }
+/// What the instruction of this name does.
+pub fn instruction(name: &str) -> &'static str {
+    glossary().instructions.get(name, "").map_or("", |sense| sense.sentence)
+}
 
-    /// What the operand of this name is.
-    pub fn operand(&self, name: &str, opcode: &str) -> &'static str {
-        self.operands.get(name, opcode).map_or("", |sense| sense.sentence)
-    }
+/// What the operand of this name is.
+pub fn operand(name: &str, opcode: &str) -> &'static str {
+    glossary().operands.get(name, opcode).map_or("", |sense| sense.sentence)
+}
 
-    /// The role and meaning of a dotted word after this opcode.
-    pub fn word(&self, word: &str, opcode: &str) -> Option<(Role, String)> {
-        if let Some(ty) = Type::named(word) {
-            return Some((Role::Type, ty.meaning().into()));
-        }
-        if let Some([m, n, k @ ..]) = matrix_shape(word).as_deref() {
-            let sentence = match k {
-                [k] => format!("A is {m} by {k}, B is {k} by {n}, and the result is {m} by {n}"),
-                _ => format!("each matrix is {m} by {n}"),
-            };
-            return Some((Role::Shape, sentence));
-        }
-        let stems = word.rmatch_indices("::").map(|(at, _)| format!("{}::*", &word[..at]));
-        let sense = [word.into()].into_iter().chain(stems).find_map(|key: String| self.words.get(&key, opcode))?;
-        Some((sense.role, sense.sentence.into()))
+/// The role and meaning of a dotted word after this opcode.
+pub fn word(word: &str, opcode: &str) -> Option<(Role, String)> {
+    if let Some(ty) = Type::named(word) {
+        return Some((Role::Type, ty.meaning().into()));
     }
+    if let Some([m, n, k @ ..]) = matrix_shape(word).as_deref() {
+        let sentence = match k {
+            [k] => format!("A is {m} by {k}, B is {k} by {n}, and the result is {m} by {n}"),
+            _ => format!("each matrix is {m} by {n}"),
+        };
+        return Some((Role::Shape, sentence));
+    }
+    let stems = word.rmatch_indices("::").map(|(at, _)| format!("{}::*", &word[..at]));
+    let sense = [word.into()].into_iter().chain(stems).find_map(|key: String| glossary().words.get(&key, opcode))?;
+    Some((sense.role, sense.sentence.into()))
+}
 
-    /// What holds when this optional word is left out, if that is worth saying.
-    pub fn without(&self, word: &str, opcode: &str) -> Option<(Role, &'static str)> {
-        self.words.get(&format!("!{word}"), opcode).map(|sense| (sense.role, sense.sentence))
-    }
+/// What holds when this optional word is left out, if that is worth saying.
+pub fn without(word: &str, opcode: &str) -> Option<(Role, &'static str)> {
+    glossary().words.get(&format!("!{word}"), opcode).map(|sense| (sense.role, sense.sentence))
 }
 
 /// The numbers in `m16n8k8` or `m8n8`.

@@ -1,26 +1,32 @@
 //! The instruction set: a table of signatures, and the forms that a mnemonic can stand for.
 //!
 //! The table is text, in `table/`. A text uses few of its instructions, so each is read when first asked for.
+//!
+//! ```
+//! let forms = opscope_core::ptx::isa::signatures("brev");
+//! assert_eq!(forms[0].to_string(), "brev.bits32or64 d, a");
+//! assert_eq!(forms[0].slots[0].words, ["b32", "b64"]);
+//! ```
 
 mod form;
-mod glossary;
+pub(super) mod glossary;
 mod need;
 mod notation;
 mod rule;
 mod signature;
 
 pub(super) use form::{Form, Placement};
-pub(super) use glossary::Glossary;
 pub use glossary::Role;
 pub(super) use need::{Flags, Kind, Need};
 pub use rule::Requirement;
 pub(super) use rule::{Broken, Gate, Limit};
 pub use signature::{Signature, Slot};
 
-use alloc::{rc::Rc, sync::Arc, vec::Vec};
-use core::cell::OnceCell;
+use alloc::{boxed::Box, vec::Vec};
 use hashbrown::HashMap;
 use notation::Sets;
+use once_cell::race::OnceBox;
+use rule::Rule;
 
 /// The parts of the table, each with the name of its family.
 const FAMILIES: [(&str, &str); 9] = [
@@ -38,78 +44,87 @@ const FAMILIES: [(&str, &str); 9] = [
 /// The heading of the rules that hold for every instruction.
 const EVERY_NAME: &str = "*";
 
-/// All PTX instructions. Its clones share what has been read of the table.
-#[derive(Clone)]
-pub struct InstructionSet {
-    sets: Rc<Sets>,
-    entries: Rc<HashMap<&'static str, Entry>>,
-    common_rules: Arc<[rule::Rule]>,
+struct Table {
+    sets: Sets,
+    entries: HashMap<&'static str, Entry>,
+    common_rules: Vec<Rule>,
+    repeatable_words: Vec<&'static str>,
 }
 
+#[derive(Default)]
 struct Entry {
     family: &'static str,
     /// The lines under each heading that has its name.
     blocks: Vec<&'static str>,
-    signatures: OnceCell<Arc<[Arc<Signature>]>>,
+    rules: OnceBox<Vec<Rule>>,
+    signatures: OnceBox<Vec<Signature>>,
 }
 
-impl Default for InstructionSet {
-    fn default() -> Self {
-        let mut sets = Sets::default();
-        let mut entries = HashMap::with_capacity(300);
+fn table() -> &'static Table {
+    static TABLE: OnceBox<Table> = OnceBox::new();
+    TABLE.get_or_init(|| {
+        let (mut sets, mut entries) = (Sets::default(), HashMap::with_capacity(300));
         for (family, text) in FAMILIES {
             notation::index(text, &mut sets, |name, block| {
-                entries
-                    .entry(name)
-                    .or_insert(Entry { family, blocks: Vec::new(), signatures: OnceCell::new() })
-                    .blocks
-                    .push(block)
+                entries.entry(name).or_insert(Entry { family, ..Entry::default() }).blocks.push(block)
             });
         }
-        let common = entries.remove(EVERY_NAME).map(|entry| entry.blocks).unwrap_or_default();
-        Self { common_rules: sets.block_rules(&common), sets: sets.into(), entries: entries.into() }
-    }
+        let common_rules = sets.block_rules(&entries.remove(EVERY_NAME).unwrap_or_default().blocks);
+        Box::new(Table { repeatable_words: sets.words("$repeatable"), sets, entries, common_rules })
+    })
 }
 
-impl InstructionSet {
-    /// The names of all instructions, in order. A name is an opcode and the dotted words that must follow it
-    /// directly, such as `add` or `cp.async.bulk`.
-    pub fn names(&self) -> Vec<&'static str> {
-        let mut names: Vec<_> = self.entries.keys().copied().collect();
+/// The names of all instructions, in order. A name is an opcode and the dotted words that must follow it directly,
+/// such as `add` or `cp.async.bulk`.
+pub fn names() -> &'static [&'static str] {
+    static NAMES: OnceBox<Vec<&str>> = OnceBox::new();
+    NAMES.get_or_init(|| {
+        let mut names: Vec<_> = table().entries.keys().copied().collect();
         names.sort_unstable();
-        names
-    }
+        Box::new(names)
+    })
+}
 
-    /// The longest name that a mnemonic starts with.
-    pub fn name_of(&self, mnemonic: &str) -> Option<&'static str> {
-        const MOST_WORDS: usize = 6;
-        let ends = mnemonic.match_indices('.').map(|(at, _)| at).chain([mnemonic.len()]).take(MOST_WORDS);
-        ends.filter_map(|end| self.entries.get_key_value(&mnemonic[..end])).last().map(|(&name, _)| name)
-    }
+/// The signatures of one name; none if there is no such instruction.
+pub fn signatures(name: &str) -> &'static [Signature] {
+    let Table { sets, entries, common_rules, .. } = table();
+    let Some((&name, entry)) = entries.get_key_value(name) else { return &[] };
+    entry.signatures.get_or_init(|| {
+        let rules = entry.rules.get_or_init(|| Box::new(sets.block_rules(&entry.blocks)));
+        let lines = entry.blocks.iter().flat_map(|block| block.lines()).filter(|line| line.starts_with(['.', '{']));
+        Box::new(lines.map(|line| sets.signature(name, entry.family, line, [rules, common_rules])).collect())
+    })
+}
 
-    /// The signatures of one name.
-    pub fn signatures(&self, name: &str) -> Arc<[Arc<Signature>]> {
-        let Some((&name, entry)) = self.entries.get_key_value(name) else { return Arc::default() };
-        let read = || {
-            let shared = [self.common_rules.clone(), self.sets.block_rules(&entry.blocks)];
-            let lines = entry.blocks.iter().flat_map(|block| block.lines()).filter(|line| line.starts_with(['.', '{']));
-            lines.map(|line| Arc::new(self.sets.signature(name, entry.family, line, shared.clone()))).collect()
-        };
-        entry.signatures.get_or_init(read).clone()
-    }
+/// The longest name that a mnemonic starts with.
+pub(super) fn name_of(mnemonic: &str) -> Option<&'static str> {
+    const MOST_WORDS: usize = 6;
+    let ends = mnemonic.match_indices('.').map(|(at, _)| at).chain([mnemonic.len()]).take(MOST_WORDS);
+    ends.filter_map(|end| table().entries.get_key_value(&mnemonic[..end])).last().map(|(&name, _)| name)
+}
 
-    /// Sets the dotted words of a mnemonic against each signature of its name.
-    pub(super) fn placements(&self, mnemonic: &str) -> Vec<Placement> {
-        let Some(name) = self.name_of(mnemonic) else { return Vec::new() };
-        let words = words_after(name, mnemonic);
-        let repeatable = self.sets.words("$repeatable");
-        self.signatures(name).iter().map(|signature| Placement::new(signature, &words, &repeatable)).collect()
-    }
+/// The word before the first dot of a name or a mnemonic.
+pub(super) fn opcode(mnemonic: &str) -> &str {
+    mnemonic.split('.').next().unwrap_or(mnemonic)
+}
 
-    /// Every form that a mnemonic can stand for; its operands then pick one.
-    pub(super) fn forms(&self, mnemonic: &str) -> Vec<Form> {
-        self.placements(mnemonic).iter().flat_map(Placement::forms).collect()
-    }
+/// The names that start with the opcode of a mnemonic.
+pub(super) fn siblings(mnemonic: &str) -> Vec<&'static str> {
+    let own = opcode(mnemonic);
+    let from_own = &names()[names().partition_point(|&name| name < own)..];
+    from_own.iter().copied().take_while(|name| opcode(name) == own).collect()
+}
+
+/// Sets the dotted words of a mnemonic against each signature of its name.
+pub(super) fn placements(mnemonic: &str) -> Vec<Placement> {
+    let Some(name) = name_of(mnemonic) else { return Vec::new() };
+    let words = words_after(name, mnemonic);
+    signatures(name).iter().map(|signature| Placement::new(signature, &words, &table().repeatable_words)).collect()
+}
+
+/// Every form that a mnemonic can stand for; its operands then pick one.
+pub(super) fn forms(mnemonic: &str) -> Vec<Form> {
+    placements(mnemonic).iter().flat_map(Placement::forms).collect()
 }
 
 /// The dotted words of a mnemonic that follow its name.

@@ -31,7 +31,7 @@ use super::{
     rule::{Effect, Group, Limit, Rule},
 };
 use crate::ptx::{Reach, Target, Type, Version};
-use alloc::{sync::Arc, vec::Vec};
+use alloc::vec::Vec;
 use hashbrown::HashMap;
 
 const RESULT_NAMES: [&str; 7] = ["d", "p", "q", "indices", "reduced", "report", "results"];
@@ -85,7 +85,7 @@ impl Sets {
         words
     }
 
-    pub fn block_rules(&self, blocks: &[&'static str]) -> Arc<[Rule]> {
+    pub fn block_rules(&self, blocks: &[&'static str]) -> Vec<Rule> {
         let lines = blocks.iter().flat_map(|block| block.lines());
         lines.filter_map(|line| line.strip_prefix("; ")).map(|rule| self.rule(rule)).collect()
     }
@@ -95,7 +95,7 @@ impl Sets {
         name: &'static str,
         family: &'static str,
         line: &'static str,
-        shared_rules: [Arc<[Rule]>; 2],
+        shared_rules: [&'static [Rule]; 2],
     ) -> Signature {
         let mut parts = line.split(';').map(str::trim_ascii);
         let mut slots = parts.next().unwrap_or_default();

@@ -56,10 +56,10 @@ impl Limit {
 }
 
 /// A limit, with the word or `+operand` that brings it; the empty string for the signature itself.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(in crate::ptx) struct Gate {
     pub cause: &'static str,
-    pub limit: Limit,
+    pub limit: &'static Limit,
 }
 
 /// A rule that a choice of words breaks. Its terms are as in the table.
@@ -94,7 +94,7 @@ impl Choice<'_> {
     }
 
     /// The gates that these rules put on the choice, or the first rule that it breaks.
-    pub fn judge<'r>(&self, rules: impl Iterator<Item = &'r Rule>) -> Result<Vec<Gate>, Broken> {
+    pub fn judge(&self, rules: impl Iterator<Item = &'static Rule>) -> Result<Vec<Gate>, Broken> {
         let mut gates = Vec::new();
         for rule in rules {
             if !rule.condition.iter().all(|group| self.first(&group.terms).is_some() != group.is_negated) {
@@ -104,7 +104,7 @@ impl Choice<'_> {
             match &rule.effect {
                 Effect::Limits(limits) => {
                     let cause = causes.next().unwrap_or_default();
-                    gates.extend(limits.iter().map(|limit| Gate { cause, limit: limit.clone() }));
+                    gates.extend(limits.iter().map(|limit| Gate { cause, limit }));
                 }
                 Effect::With(terms) if self.first(terms).is_none() => {
                     return Err(Broken::Lacks(causes.collect(), terms.clone()));

@@ -6,7 +6,7 @@ use super::{
     rule::{Choice, Rule},
 };
 use crate::ptx::{Space, Type};
-use alloc::{sync::Arc, vec::Vec};
+use alloc::vec::Vec;
 use core::fmt;
 
 /// One way to write an instruction. It prints as `add{.rnd}{.ftz}{.sat}.f32 d, a, b`.
@@ -20,7 +20,8 @@ pub struct Signature {
     pub slots: Vec<Slot>,
     pub(super) operands: Vec<Pattern>,
     pub(super) rules: Vec<Rule>,
-    pub(super) shared_rules: [Arc<[Rule]>; 2],
+    /// The rules for its name, and those for every instruction.
+    pub(super) shared_rules: [&'static [Rule]; 2],
 }
 
 /// A place for one dotted word.
@@ -76,7 +77,7 @@ impl Slot {
 
 impl Signature {
     pub(super) fn all_rules(&self) -> impl Iterator<Item = &Rule> {
-        self.rules.iter().chain(self.shared_rules[1].iter()).chain(self.shared_rules[0].iter())
+        self.rules.iter().chain(self.shared_rules.into_iter().flatten())
     }
 
     /// The rules that still hold whatever words are added.
@@ -85,7 +86,7 @@ impl Signature {
     }
 
     /// The oldest header that has it. Some of its words may need a newer one.
-    pub fn requirement(&self) -> Requirement {
+    pub fn requirement(&'static self) -> Requirement {
         let required = self.slots.iter().filter(|slot| !slot.is_optional);
         let words: Vec<_> = required.map(|slot| slot.words[0]).collect();
         let choice = Choice { words: &words, operands: &[] };

@@ -175,7 +175,7 @@ impl Module {
 
     /// The word before an instruction's first dot.
     pub fn opcode(&self, instruction: &Instruction) -> &str {
-        self.words(instruction).next().unwrap_or_default()
+        super::isa::opcode(&self[instruction.mnemonic])
     }
 
     /// The function with a body that `id` declares or is an alias of; else that declaration.
