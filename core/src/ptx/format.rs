@@ -1,7 +1,7 @@
 //! Prints a module back in one layout. Only white space changes: every token and comment stays.
 
 use super::{
-    lexer::{Kind, Lexer, Token},
+    lexer::{Kind, Lexer, Token, has_line_break},
     syntax::{Module, StatementKind},
 };
 use crate::source::{Diagnostics, Span};
@@ -53,7 +53,7 @@ impl Printer<'_> {
         if self.out.is_empty() {
             return;
         }
-        if self.gap(start).matches('\n').nth(1).is_some() {
+        if ['\n', '\r'].into_iter().any(|line_end| self.gap(start).matches(line_end).nth(1).is_some()) {
             self.out.push('\n');
         }
         self.new_line(depth);
@@ -61,13 +61,16 @@ impl Printer<'_> {
 
     fn copy(&mut self, span: Span) {
         let written = self.text[span.range()].trim_end();
-        self.out.extend(written.split('\r'));
+        match written.contains('\r') {
+            true => self.out += &written.replace("\r\n", "\n").replace('\r', "\n"),
+            false => self.out += written,
+        }
         self.end = span.end as usize;
     }
 
     fn comments_until(&mut self, end: usize) {
         for Token { span, .. } in Lexer::within(self.text, Span::new(self.end, end)) {
-            if self.gap(span.start).contains(['\n', '\r']) || self.out.is_empty() {
+            if has_line_break(self.gap(span.start)) || self.out.is_empty() {
                 self.start_line(span.start, self.depth);
             } else {
                 self.out.push(' ');
@@ -94,7 +97,7 @@ impl Printer<'_> {
         let mut is_in_long_list = false;
         for token in Lexer::within(self.text, span) {
             let (word, gap) = (&self.text[token.span.range()], self.gap(token.span.start));
-            let (is_apart, is_on_new_line) = (!gap.is_empty(), gap.contains('\n'));
+            let (is_apart, is_on_new_line) = (!gap.is_empty(), has_line_break(gap));
             match (previous, word) {
                 (None, _) => {}
                 (Some((Kind::Comment, comment)), _) if !comment.starts_with("/*") => self.new_line(self.depth + 1),

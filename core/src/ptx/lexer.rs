@@ -9,6 +9,7 @@ pub(super) enum Kind {
     /// A directive or modifier, such as `.L2::128B`.
     Dotted,
     Number,
+    /// Text in quotes, or between `.source_begin` and `.source_end`.
     String,
     /// A comment, or a line marker that a preprocessor left.
     Comment,
@@ -183,7 +184,14 @@ impl<'a> Lexer<'a> {
     /// The end of the string that starts here, if it closes on its line.
     fn string_end(&self) -> Option<usize> {
         let body = &self.text.as_bytes()[self.at + 1..];
-        memchr::memchr2(b'"', b'\n', body).filter(|&end| body[end] == b'"').map(|end| self.at + end + 2)
+        memchr::memchr3(b'"', b'\n', b'\r', body).filter(|&end| body[end] == b'"').map(|end| self.at + end + 2)
+    }
+
+    /// The end of the foreign source that starts here: a line that holds only `.source_end`.
+    fn foreign_source_end(&self) -> Option<usize> {
+        const END: &str = "\n.source_end";
+        let mut ends = self.text[self.at..].match_indices(END).map(|(at, _)| self.at + at + END.len());
+        ends.find(|&end| end == self.text.len() || matches!(self.byte(end), b'\n' | b'\r'))
     }
 }
 
@@ -199,7 +207,12 @@ impl Iterator for Lexer<'_> {
         } else if self.at_number() && !follows_word {
             (Kind::Number, self.number_end())
         } else if self.at_dotted() {
-            (Kind::Dotted, self.dotted_end())
+            match &self.text[self.at..self.dotted_end()] {
+                ".source_begin" => {
+                    self.foreign_source_end().map_or((Kind::Mark, self.text.len()), |end| (Kind::String, end))
+                }
+                word => (Kind::Dotted, self.at + word.len()),
+            }
         } else if let Some(end) = self.comment_end() {
             (Kind::Comment, end)
         } else if self.text[self.at..].starts_with("/*") {
@@ -211,6 +224,10 @@ impl Iterator for Lexer<'_> {
         };
         Some(Token { kind, span: Span::new(core::mem::replace(&mut self.at, end), end) })
     }
+}
+
+pub(super) fn has_line_break(text: &str) -> bool {
+    text.bytes().any(|byte| matches!(byte, b'\n' | b'\r'))
 }
 
 /// The span of a mnemonic's opcode, then of each dotted word.

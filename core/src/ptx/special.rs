@@ -54,6 +54,9 @@ const ROWS: &[Row] = &[
     ("%reserved_smem_offset_cap", 0, 1, Type::B32, Version(7, 6), 80, "the size of the system's shared memory"),
     ("%reserved_smem_offset_#", 2, 1, Type::B32, Version(7, 6), 80, "an offset in the system's shared memory"),
     ("%locality_domain_id", 0, 1, Type::U32, Version(9, 4), 100, "the locality domain that this thread runs in"),
+    ("%locality_domain_supplemental_sm", 0, 1, Type::U32, Version(9, 5), 100, "1 if this multiprocessor is beyond those that its locality domain is sure to have"),
+    ("%perctamemoryoffset", 0, 1, Type::U64, Version(9, 4), 80, "where this block's own part of global memory starts"),
+    ("%perctamemorysize", 0, 1, Type::U32, Version(9, 4), 80, "the size of this block's own part of global memory, in bytes"),
     ("%current_graph_exec", 0, 1, Type::U64, Version(8, 0), 50, "the device graph that is running, or 0"),
 ];
 
@@ -66,7 +69,8 @@ impl Special {
                 return (pattern == name).then_some(special);
             }
             let (before, after) = pattern.split_once('#')?;
-            let number = name.strip_prefix(before)?.strip_suffix(after)?.parse().ok()?;
+            let digits = name.strip_prefix(before)?.strip_suffix(after)?;
+            let number = digits.parse().ok().filter(|_| digits == "0" || !digits.starts_with(['0', '+']))?;
             (number < count).then_some(Self { number, ..special })
         })
     }

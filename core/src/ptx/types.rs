@@ -80,6 +80,8 @@ types! {
     U8x4 "u8x4" Packed 32 "four unsigned bytes in 32 bits",
     S8x4 "s8x4" Packed 32 "four signed bytes in 32 bits",
     B1 "b1" Packed 1 "single bits",
+    B2 "b2" Packed 2 "2 untyped bits",
+    B4 "b4" Packed 4 "4 untyped bits",
     U2 "u2" Packed 2 "unsigned 2-bit integers",
     S2 "s2" Packed 2 "signed 2-bit integers",
     U4 "u4" Packed 4 "unsigned 4-bit integers",
@@ -104,6 +106,8 @@ types! {
     E3m2x4 "e3m2x4" Packed 32 "four `.e3m2` floats in 32 bits",
     E2m3x4 "e2m3x4" Packed 32 "four `.e2m3` floats in 32 bits",
     E2m1x4 "e2m1x4" Packed 16 "four `.e2m1` floats in 16 bits",
+    E2m1p4x4 "e2m1p4x4" Packed 32 "four `.e2m1` floats, each in the low half of a byte",
+    Ue8m0x4 "ue8m0x4" Packed 32 "four `.ue8m0` scales in 32 bits",
 }
 
 impl Type {

@@ -1,6 +1,6 @@
 //! The arguments and results of a call, against the function's parameters.
 
-use super::{Checker, fit::Fitter};
+use super::Checker;
 use crate::{
     ptx::{
         Space, abridged,
@@ -42,7 +42,11 @@ impl Checker<'_> {
                 let need = Need { ty: parameter.ty, lanes, is_result: noun == "result", ..Need::new("", Kind::Value) };
                 let role = || format!("{noun} {}", at + 1);
                 if let Some(Name::Variable(symbol)) = operand.kind.name() {
-                    let Some(problem) = passing_problem(&self.module[symbol.variable], parameter) else { continue };
+                    let is_own = function.prototype.parameters.range().contains(&(symbol.variable.0 as usize));
+                    let own = is_own.then_some("is a parameter of this function; copy it to a `.param` for the call");
+                    let Some(problem) = own.or(passing_problem(&self.module[symbol.variable], parameter)) else {
+                        continue;
+                    };
                     let message = format!("{}, `{}`, {problem}", role(), abridged(&self.text[operand.span.range()]));
                     self.diagnostics.push(
                         Diagnostic::error(operand.span, message).with_label(parameter.specifiers, "the parameter"),
@@ -50,8 +54,7 @@ impl Checker<'_> {
                 } else if !parameter.dimensions.is_empty() && operand.kind.name() != Some(Name::Unknown) {
                     self.diagnostics
                         .push(Diagnostic::error(operand.span, format!("{} must be an array in `.param`", role())));
-                } else if let Err(misfit) =
-                    (Fitter { module: self.module, function, platform: &self.platform }).operand(&need, operand)
+                } else if let Err(misfit) = self.fitter(function).operand(&need, operand)
                     && !(need.is_result && operand.kind == OperandKind::Sink)
                 {
                     self.report(|checker| checker.explain_misfit(function, instruction, &role(), &need, misfit));

@@ -12,7 +12,7 @@ use crate::{
 use alloc::format;
 
 /// The first version and target of each directive that follows a parameter list.
-const DIRECTIVES_SINCE: [(&str, Version, u16); 11] = [
+const DIRECTIVES_SINCE: [(&str, Version, u16); 12] = [
     (".maxnreg", Version(1, 3), 10),
     (".maxntid", Version(1, 3), 10),
     (".minnctapersm", Version(2, 0), 10),
@@ -22,13 +22,33 @@ const DIRECTIVES_SINCE: [(&str, Version, u16); 11] = [
     (".maxclusterrank", Version(7, 8), 90),
     (".explicitcluster", Version(7, 8), 90),
     (".blocksareclusters", Version(9, 0), 90),
+    (".minperctamemory", Version(9, 4), 80),
     (".abi_preserve", Version(9, 0), 80),
     (".abi_preserve_control", Version(9, 0), 80),
 ];
 
+/// The same for statements, by how they start.
+const STATEMENTS_SINCE: [(&str, Version, u16); 4] = [
+    (".alias", Version(6, 3), 30),
+    (".loc_intermediate", Version(9, 4), 10),
+    (".nv_intermediate_source_section", Version(9, 4), 10),
+    (".metadata_domain", Version(9, 5), 107),
+];
+
+/// How many bytes the parameters of any kernel can have, and those of one for `LARGE_PARAMETERS_SINCE`.
+const PARAMETER_BYTES: [u64; 2] = [4352, 32764];
+const LARGE_PARAMETERS_SINCE: (Version, u16) = (Version(8, 1), 70);
+
 impl Checker<'_> {
     pub(super) fn declarations(&mut self) {
         let module = self.module;
+        for &(name, version, target) in &STATEMENTS_SINCE {
+            if !self.platform.has((version, target))
+                && let Some(first) = module.statements.iter().find(|one| self.text[one.span.range()].starts_with(name))
+            {
+                self.require(first.span, &format!("`{name}`"), (version, target));
+            }
+        }
         for (at, variable) in module.variables.iter().enumerate() {
             self.variable(at, variable);
         }
@@ -41,11 +61,16 @@ impl Checker<'_> {
                 LabelKind::CallTargets(targets) => (targets, true),
                 _ => continue,
             };
-            for target in &module[targets] {
+            // All labels of a set such as `L<4>` have one span.
+            for set in module[targets].chunk_by(|first, second| first.span == second.span) {
+                let target = set.iter().find(|one| one.kind.name() == Some(Name::Unknown)).unwrap_or(&set[0]);
                 match (target.kind.name(), are_functions) {
                     (Some(Name::Function(_)), true) | (Some(Name::Label(_)), false) => {}
                     (Some(Name::Unknown), _) if module.is_excerpt => {}
                     (_, true) => self.fault(target.span, "is not a function that is declared above"),
+                    _ if set.len() > 1 => {
+                        self.fault(target.span, "stands for a label that this function does not have")
+                    }
                     (_, false) => self.fault(target.span, "is not a label of this function"),
                 }
             }
@@ -205,13 +230,8 @@ impl Checker<'_> {
     }
 
     fn function(&mut self, id: FunctionId, function: &Function) {
-        let directive = |name| {
-            function
-                .directives
-                .iter()
-                .find(|directive| &self.text[directive.name.range()] == name)
-                .map(|directive| directive.name)
-        };
+        let text = self.text;
+        let directive = |name| function.directive(text, name).map(|directive| directive.name);
         let conflicts = [(".maxntid", ".reqntid"), (".reqnctapercluster", ".maxclusterrank")];
         let conflict = conflicts
             .into_iter()
@@ -219,6 +239,11 @@ impl Checker<'_> {
         let no_return = directive(".noreturn").filter(|_| !function.prototype.results.range().is_empty());
         if let Some((first, second)) = conflict {
             self.fault(second, &format!("cannot be given with `{first}`"));
+        }
+        if let Some(span) = directive(".blocksareclusters")
+            && directive(".reqntid").and(directive(".reqnctapercluster")).is_none()
+        {
+            self.fault(span, "needs `.reqntid` and `.reqnctapercluster`");
         }
         if let Some(span) = directive(".maxnctapersm") {
             self.withdrawn(span, "`.maxnctapersm`", Version(2, 1));
@@ -236,7 +261,7 @@ impl Checker<'_> {
                 DIRECTIVES_SINCE.iter().find(|row| row.0 == &self.text[directive.name.range()])
             {
                 self.require(directive.name, &format!("`{name}`"), (version, target));
-                if directive.values.contains(&0) && function.is_kernel {
+                if directive.values.contains(&0) && function.is_kernel && name != ".minperctamemory" {
                     self.fault(directive.name, "takes numbers above 0");
                 }
             }
@@ -247,10 +272,45 @@ impl Checker<'_> {
         if function.linkage == Linkage::Common {
             self.fault(function.name, "is a function, so it cannot be `.common`");
         }
-        if let Some(first) = function.redeclares.filter(|&first| !self.are_alike(first, id)) {
-            let diagnostic = Diagnostic::error(function.name, "this function does not match its earlier declaration");
-            self.diagnostics.push(diagnostic.with_label(self.module[first].name, "declared here"));
+        self.parameters(function);
+        self.counterparts(id, function);
+    }
+
+    fn parameters(&mut self, function: &Function) {
+        let (parameters, [usual, most]) = (&self.module[function.prototype.parameters], PARAMETER_BYTES);
+        if let Some(open) = parameters.iter().rev().skip(1).find(|one| one.dimensions.first() == Some(&0)) {
+            self.fault(open.name, "has no extent, so it must be the last parameter");
         }
+        let bytes = if function.is_kernel { Variable::total_bytes(parameters) } else { 0 };
+        if bytes > most {
+            self.fault(function.name, &format!("has {bytes} bytes of parameters, and a kernel can have {most}"));
+        } else if bytes > usual {
+            self.require(
+                function.name,
+                &format!("a kernel with over {usual} bytes of parameters"),
+                LARGE_PARAMETERS_SINCE,
+            );
+        }
+    }
+
+    /// Sets a function against its earlier declaration, or against the function that it is an alias of.
+    fn counterparts(&mut self, id: FunctionId, function: &Function) {
+        let is_relinked = |first: FunctionId| match function.linkage {
+            Linkage::Internal => self.module[first].linkage == Linkage::Extern && function.body.is_some(),
+            linkage => linkage != self.module[first].linkage,
+        };
+        let (other, message) = match (function.redeclares, function.definition) {
+            (Some(first), _) if !self.are_alike(first, id) => {
+                (first, "this function does not match its earlier declaration")
+            }
+            (Some(first), _) if is_relinked(first) => (first, "this function was declared with another linkage"),
+            (_, Some(original)) if self.module[original].redeclares != Some(id) && !self.are_alike(original, id) => {
+                (original, "this alias does not take and return what its function does")
+            }
+            _ => return,
+        };
+        self.diagnostics
+            .push(Diagnostic::error(function.name, message).with_label(self.module[other].name, "declared here"));
     }
 
     fn are_alike(&self, first: FunctionId, second: FunctionId) -> bool {

@@ -70,6 +70,7 @@ pub(in crate::ptx) fn accepts_constant(wanted: Type, constant: Constant) -> bool
 }
 
 pub(super) struct Fitter<'a> {
+    pub text: &'a str,
     pub module: &'a Module,
     pub function: &'a Function,
     pub platform: &'a Platform,
@@ -156,7 +157,7 @@ impl Fitter<'_> {
                 self.address(need, Some(name))
             }
             (_, OperandKind::Name { name, prefix: Prefix::None, selector: Selector::None }) => {
-                self.reference(need.kind, name)
+                self.reference(need.kind, name, operand.span)
             }
             _ => Err(Cause::Sort),
         };
@@ -171,10 +172,13 @@ impl Fitter<'_> {
         ensure(self.module.is_excerpt, Cause::Undeclared)
     }
 
-    fn reference(&self, kind: Kind, name: Name) -> Fit {
+    fn reference(&self, kind: Kind, name: Name, used_at: Span) -> Fit {
         let fits = match (kind, name) {
             (Kind::Label | Kind::Function | Kind::Targets | Kind::Prototype, Name::Unknown) => {
                 return self.undeclared();
+            }
+            (Kind::Targets | Kind::Prototype, Name::Label(label)) if self.module[label].name > used_at => {
+                return Err(Cause::Rule("this label must be declared above the instruction"));
             }
             (_, Name::Label(label)) => matches!(
                 (kind, self.module[label].kind),
@@ -256,6 +260,12 @@ impl Fitter<'_> {
             ensure(
                 need.flags.has(Flags::SPECIAL) && need.ty.class() != Class::Float,
                 Cause::Rule("only `mov` and an integer `cvt` can read a special register"),
+            )?;
+            let has_own_memory =
+                || !self.function.is_kernel || self.function.directive(self.text, ".minperctamemory").is_some();
+            ensure(
+                !special.name().starts_with("%perctamemory") || has_own_memory(),
+                Cause::Rule("a kernel needs `.minperctamemory` to read this register"),
             )?;
             may_be_wider |= special.was_narrower() && need.ty.bits() >= 16;
         }

@@ -2,7 +2,7 @@
 
 use super::{
     Checker,
-    fit::{Cause, Fitter, Misfit},
+    fit::{Cause, Misfit},
 };
 use crate::{
     ptx::{
@@ -28,7 +28,7 @@ impl Checker<'_> {
         instruction: &Instruction,
         candidates: Range<usize>,
     ) -> usize {
-        let fitter = Fitter { module: self.module, function, platform: &self.platform };
+        let fitter = self.fitter(function);
         let operands = &self.module[instruction.operands];
         let outcomes = candidates.clone().rev().map(|at| (at, fitter.operands(&self.forms[at], operands)));
         let progress = |&(at, outcome): &(usize, Result<(), (usize, Misfit)>)| match outcome {

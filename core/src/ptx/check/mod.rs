@@ -88,6 +88,10 @@ impl Checker<'_> {
         first..self.forms.len()
     }
 
+    fn fitter<'a>(&'a self, function: &'a Function) -> Fitter<'a> {
+        Fitter { text: self.text, module: self.module, function, platform: &self.platform }
+    }
+
     /// Reports a problem. Past the limit on problems it is only counted, and not worked out.
     fn report(&mut self, diagnose: impl FnOnce(&mut Self) -> Diagnostic) {
         let is_wanted = !self.diagnostics.is_full() || !self.diagnostics.has_errors();
@@ -96,7 +100,7 @@ impl Checker<'_> {
     }
 
     fn instruction(&mut self, function: &Function, instruction: &Instruction) -> u32 {
-        let fitter = Fitter { module: self.module, function, platform: &self.platform };
+        let fitter = self.fitter(function);
         let (operands, candidates) =
             (&self.module[instruction.operands], self.candidates[instruction.mnemonic.0 as usize].clone());
         let found =
@@ -114,7 +118,7 @@ impl Checker<'_> {
             None if candidates.is_empty() => {
                 let mnemonic = &self.module[instruction.mnemonic];
                 self.report(|checker| {
-                    let fitter = Fitter { module: checker.module, function, platform: &checker.platform };
+                    let fitter = checker.fitter(function);
                     let suits = |form: &Form| checker.platform.allows(form) && fitter.operands(form, operands).is_ok();
                     mnemonic::diagnose(checker.text, mnemonic, instruction.mnemonic_span, &suits)
                 });

@@ -12,7 +12,7 @@ use crate::{
 use alloc::{format, string::String, vec::Vec};
 
 /// The directives, with what each does.
-const DIRECTIVES: [(&str, &str); 29] = [
+const DIRECTIVES: [(&str, &str); 34] = [
     ("version", "the version of the PTX ISA that the module is written in"),
     ("target", "the oldest GPU architecture that the module is for"),
     ("address_size", "how many bits an address has"),
@@ -34,6 +34,8 @@ const DIRECTIVES: [(&str, &str); 29] = [
     ("reqntid", "the exact size of a block of this kernel"),
     ("minnctapersm", "how many blocks should fit on one multiprocessor"),
     ("maxnreg", "the most registers that a thread may use"),
+    ("minperctamemory", "how many bytes of global memory each block needs for itself"),
+    ("language", "the languages that the function was compiled from"),
     ("branchtargets", "the labels that a `brx.idx` picks from"),
     ("calltargets", "the functions that an indirect call may reach"),
     ("callprototype", "what the function of an indirect call takes and returns"),
@@ -41,7 +43,10 @@ const DIRECTIVES: [(&str, &str); 29] = [
     ("pragma", "a hint to ptxas"),
     ("file", "gives a source file a number, for `.loc`"),
     ("loc", "the file, line and column that the next instructions come from"),
+    ("loc_intermediate", "where the next instruction is in the intermediate source"),
     ("section", "data for debuggers"),
+    ("nv_intermediate_source_section", "the intermediate source that the module was compiled from"),
+    ("metadata_section", "describes the events of `trace.mark`"),
 ];
 
 pub(super) fn item(text: impl Into<String>, detail: impl Into<String>) -> Completion {
@@ -69,7 +74,7 @@ pub(super) fn at(view: &View, offset: usize) -> Option<Completions> {
     }
     let start = word_start(text, offset);
     let word = &text[start..offset];
-    let statement = text[..start].rsplit(['\n', ';']).next().unwrap_or_default();
+    let statement = text[..start].rsplit(['\n', '\r', ';']).next().unwrap_or_default();
     let mut earlier = statement
         .split_whitespace()
         .filter(|word| !word.starts_with('@') && !word.ends_with(':') && !matches!(*word, "{" | "}"));

@@ -67,10 +67,7 @@ fn registers(module: &Module, function: &Function) -> String {
 fn memory<'a>(variables: impl Iterator<Item = &'a Variable>, space: Space) -> String {
     let (open, sized): (Vec<_>, Vec<_>) =
         variables.filter(|one| one.space == space).partition(|one| one.dimensions.first() == Some(&0));
-    let place = |end: u64, variable: &Variable| {
-        end.checked_next_multiple_of(variable.alignment()).unwrap_or(end).saturating_add(variable.bytes())
-    };
-    match (sized.into_iter().fold(0, place), open.is_empty()) {
+    match (Variable::total_bytes(sized), open.is_empty()) {
         (0, true) => "none".into(),
         (0, false) => "given at launch".into(),
         (bytes, true) => format!("{bytes} bytes"),

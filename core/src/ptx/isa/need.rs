@@ -181,7 +181,8 @@ pub(super) enum Presence {
 /// A vector's length: a product, then maybe `*`, `/` or `-` and a number.
 ///
 /// In the product, `v` is the vector size, `x` the repeat count, `m`, `n` and `k` the shape, `c` the size of the
-/// block group, `g` the number of dimensions, `t` the texture coordinates and `o` the texel offsets.
+/// block group, `g` the number of dimensions, `t` the texture coordinates and `o` the texel offsets. For sparse
+/// data, `e` is the width of an element and `i` that of an index, and `s` of every `f` elements are kept.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Count(pub &'static str);
 
@@ -193,6 +194,9 @@ impl Count {
             ('v' | 'x', _) => number(word.strip_prefix(letter)?),
             ('m' | 'n' | 'k', _) => number(word.strip_prefix('m')?).and(number(word.split_once(letter)?.1)),
             ('c', _) => number(word.strip_prefix("cta_group::")?),
+            ('e', "b8" | "b16") | ('i', "b2" | "b4") => number(&word[1..]),
+            ('s', _) => number(word.strip_prefix("sp::")?),
+            ('f', _) => number(word.strip_prefix("sp::")?.split_once(':')?.1),
             ('g', _) => number(word.strip_suffix('d')?),
             ('t' | 'o', "1d") | ('o', "a1d") => Some(1),
             ('t' | 'o', "2d") | ('t', "a1d") | ('o', "a2d" | "2dms" | "a2dms") => Some(2),

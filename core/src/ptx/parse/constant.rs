@@ -114,7 +114,11 @@ fn apply(operator: &str, left: Constant, right: Constant) -> Result<Constant, &'
 }
 
 impl Parser<'_> {
-    pub(super) fn literal(&mut self, what: &str) -> Step<Constant> {
+    fn literal(&mut self, what: &str) -> Step<Constant> {
+        if self.at_warp_size() {
+            self.take(self.lexer.name_end());
+            return Ok(signed(32));
+        }
         if !self.lexer.at_number() {
             return Err(self.unexpected(what));
         }
@@ -194,7 +198,7 @@ impl Parser<'_> {
             return self.parenthesised(start);
         }
         if !matches!(sign, b'-' | b'+' | b'!' | b'~') {
-            return if self.at_warp_size() { Ok(self.warp_size()) } else { self.literal("a number") };
+            return self.literal("a number");
         }
         self.eat(sign);
         match (sign, self.nested(Self::unary)?) {
@@ -213,11 +217,6 @@ impl Parser<'_> {
 
     pub(super) fn at_warp_size(&self) -> bool {
         self.lexer.peek() == b'W' && &self.lexer.text[self.lexer.at..self.lexer.name_end()] == WARP_SIZE_NAME
-    }
-
-    fn warp_size(&mut self) -> Constant {
-        self.take(self.lexer.name_end());
-        signed(32)
     }
 
     /// A cast or a bracketed expression, after its `(`.

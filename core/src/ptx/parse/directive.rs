@@ -1,4 +1,4 @@
-//! The header, debug information, and the choice among directives.
+//! The header, and the choice among directives.
 
 use super::{Fault, Parser, Step};
 use crate::{
@@ -12,9 +12,10 @@ use alloc::format;
 
 /// The directives that can start a statement.
 #[rustfmt::skip]
-pub(super) const DIRECTIVES: [&str; 20] = [
+pub(super) const DIRECTIVES: [&str; 23] = [
     "reg", "param", "local", "shared", "global", "const", "entry", "func", "visible", "extern", "weak", "common",
-    "version", "target", "address_size", "pragma", "loc", "file", "section", "alias",
+    "version", "target", "address_size", "pragma", "loc", "file", "section", "alias", "loc_intermediate",
+    "metadata_section", "nv_intermediate_source_section",
 ];
 
 impl Parser<'_> {
@@ -25,6 +26,8 @@ impl Parser<'_> {
             "address_size" => self.address_size()?,
             "file" => self.file()?,
             "section" => return self.section(),
+            "metadata_section" => return self.braced(Self::metadata_line),
+            "nv_intermediate_source_section" => return self.braced(Self::source_section_line),
             "alias" => self.alias()?,
             "" if self.lexer.text[start..].starts_with("@@DWARF") => self.advance_to(self.lexer.line_end()),
             "" => return Err(self.unexpected("a directive (instructions belong in an `.entry` or a `.func`)")),
@@ -37,7 +40,7 @@ impl Parser<'_> {
     pub(super) fn block_directive(&mut self) -> Step {
         let start = self.lexer.at;
         match self.dotted() {
-            "loc" => self.location()?,
+            "loc" | "loc_intermediate" => self.location()?,
             "file" | "section" if self.module.is_excerpt => return self.module_statement(),
             _ => return self.common_directive(),
         }
@@ -138,84 +141,14 @@ impl Parser<'_> {
         self.take_dotted();
         let (span, alias) = function(self)?;
         self.expect(b',')?;
-        let (_, original) = function(self)?;
+        let (original_span, original) = function(self)?;
         if alias == original || self.module[self.module.definition(alias)].body.is_some() {
             return Err(self.error(span, "an alias cannot have a body of its own"));
         }
+        if matches!(self.module[original].linkage, Linkage::Weak | Linkage::Extern) {
+            return Err(self.error(original_span, "a function that is `.weak` or `.extern` cannot have an alias"));
+        }
         self.module.functions[alias.0 as usize].definition = Some(self.module.definition(original));
         self.expect(b';')
-    }
-
-    fn file(&mut self) -> Step {
-        self.take_dotted();
-        self.integer("the file's number")?;
-        self.string()?;
-        if self.lexer.peek() == b'"' {
-            self.string()?;
-        }
-        while self.eat(b',') {
-            self.integer("the file's time or size")?;
-        }
-        Ok(())
-    }
-
-    fn location(&mut self) -> Step {
-        let place = |parser: &mut Self| {
-            ["a file's number", "a line", "a column"].into_iter().try_for_each(|what| parser.integer(what).map(drop))
-        };
-        self.take_dotted();
-        place(self)?;
-        while self.eat(b',') {
-            let key = self.name("`function_name` or `inlined_at`")?;
-            if self.slice(key) == "inlined_at" { place(self)? } else { self.datum()? }
-        }
-        Ok(())
-    }
-
-    fn section(&mut self) -> Step {
-        let start = self.lexer.at;
-        self.take_dotted();
-        self.datum()?;
-        self.record(start, StatementKind::Directive);
-        let open = self.lexer.at;
-        self.expect(b'{')?;
-        self.record(open, StatementKind::Open);
-        while !self.lexer.is_done() && self.lexer.peek() != b'}' {
-            let start = self.lexer.at;
-            match self.section_line() {
-                Ok(kind) => self.record(start, kind),
-                Err(fault) => self.recover(start, fault),
-            }
-        }
-        let close = self.lexer.at;
-        self.expect(b'}')?;
-        self.record(close, StatementKind::Close);
-        Ok(())
-    }
-
-    fn section_line(&mut self) -> Step<StatementKind> {
-        if matches!(self.dotted(), "b8" | "b16" | "b32" | "b64") {
-            self.take_dotted();
-            return self.separated(Self::datum).map(|()| StatementKind::Directive);
-        }
-        self.name("a label, or data after `.b8`, `.b16`, `.b32` or `.b64`")?;
-        self.expect(b':').map(|()| StatementKind::Label)
-    }
-
-    /// A sum of numbers, labels and section names.
-    fn datum(&mut self) -> Step {
-        self.eat(b'-');
-        loop {
-            if self.lexer.at_name() {
-                self.take(self.lexer.name_end());
-            } else if self.lexer.at_dotted() {
-                self.take_dotted();
-            } else {
-                self.integer("a number or a label")?;
-            }
-            if !(self.eat(b'+') | self.eat(b'-')) {
-                return Ok(());
-            }
-        }
     }
 }

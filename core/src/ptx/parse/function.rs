@@ -3,18 +3,23 @@
 use super::{Parser, Step};
 use crate::{
     ptx::{
-        limits::MAX_BLOCK_DEPTH,
+        limits::{MAX_BLOCK_DEPTH, MAX_NUMBERED_TARGET_BYTES},
+        listed,
         syntax::{
-            Body, Function, FunctionDirective, FunctionId, Label, LabelId, LabelKind, Linkage, Name, Prototype, Run,
-            StatementKind, VariableId,
+            Body, Function, FunctionDirective, FunctionId, Label, LabelId, LabelKind, Linkage, Name, Operand,
+            OperandKind, Prefix, Prototype, Run, Selector, StatementKind, VariableId,
         },
     },
     source::{Action, Diagnostic, Span},
 };
 use alloc::{format, vec::Vec};
 
+/// What `.language` takes, by name or as an index here. Two numbers are reserved.
+const LANGUAGES: [&str; 11] =
+    ["unknown", "", "", "ptx", "nvvm", "cuda c++", "cuda c++ tile", "tile ir", "python-cutile", "fortran", "optix"];
+
 /// The directives that follow a parameter list: name, whether for kernels, most numbers.
-const HEAD_DIRECTIVES: [(&str, bool, usize); 12] = [
+const HEAD_DIRECTIVES: [(&str, bool, usize); 13] = [
     ("maxnreg", true, 1),
     ("maxntid", true, 3),
     ("reqntid", true, 3),
@@ -24,6 +29,7 @@ const HEAD_DIRECTIVES: [(&str, bool, usize); 12] = [
     ("maxclusterrank", true, 1),
     ("explicitcluster", true, 0),
     ("blocksareclusters", true, 0),
+    ("minperctamemory", true, 1),
     ("noreturn", false, 0),
     ("abi_preserve", false, 1),
     ("abi_preserve_control", false, 1),
@@ -99,6 +105,10 @@ impl Parser<'_> {
                 self.pragma()?;
                 continue;
             }
+            if self.eat_dotted("language").is_some() {
+                self.separated(Self::language)?;
+                continue;
+            }
             let Some(&(_, for_kernels, most)) = HEAD_DIRECTIVES.iter().find(|row| row.0 == word) else {
                 return Ok(directives);
             };
@@ -117,13 +127,27 @@ impl Parser<'_> {
         }
     }
 
+    fn language(&mut self) -> Step {
+        let (start, names) = (self.lexer.at, LANGUAGES.into_iter().filter(|name| !name.is_empty()));
+        let is_known = if self.lexer.at_number() {
+            self.integer("a language")? < LANGUAGES.len() as u64
+        } else {
+            let written = self.string().map(|span| self.slice(span).trim_matches('"'))?;
+            names.clone().any(|name| name.eq_ignore_ascii_case(written))
+        };
+        if !is_known {
+            self.error(self.since(start), format!("a language is a number up to 10, {}", listed(names, "", "or")));
+        }
+        Ok(())
+    }
+
     fn declare_function(&mut self, id: FunctionId, has_body: bool) {
         let name = self.module[id].name;
         match self.declared_here(name) {
             _ if name.is_empty() => {}
             Some(Name::Function(first)) => {
                 self.module.functions[id.0 as usize].redeclares = Some(first);
-                if has_body && self.module[self.module.definition(first)].body.is_some() {
+                if self.module[self.module.definition(first)].body.is_some() {
                     self.report_duplicate(name, Name::Function(first));
                 } else if has_body {
                     self.module.functions[first.0 as usize].definition = Some(id);
@@ -223,12 +247,41 @@ impl Parser<'_> {
             self.head_directives(false)?;
             LabelKind::Prototype(Prototype { results, parameters })
         } else {
-            self.separated(Self::scalar)?;
-            let names = self.close_operands(0);
+            let first = self.module.operands.len();
+            self.separated(|parser| parser.target_of_list(directive == "branchtargets"))?;
+            let names = Run::new(first, self.module.operands.len());
             if directive == "calltargets" { LabelKind::CallTargets(names) } else { LabelKind::BranchTargets(names) }
         };
         self.expect(b';')?;
         self.record(start, StatementKind::Directive);
+        Ok(())
+    }
+
+    /// A function, a label, or a set of labels such as `L<4>`.
+    fn target_of_list(&mut self, is_label: bool) -> Step {
+        let name = self.name(if is_label { "a label" } else { "a function" })?;
+        let add = |parser: &mut Self, resolved, number| {
+            if matches!(resolved, Name::Unknown | Name::Label(_)) {
+                parser.scopes.defer(parser.module.operands.len(), name, number);
+            }
+            let kind = OperandKind::Name { name: resolved, prefix: Prefix::None, selector: Selector::None };
+            parser.module.operands.push(Operand { span: parser.since(name.start as usize), kind });
+        };
+        if !(is_label && self.eat(b'<')) {
+            add(self, self.look_up(name), None);
+            return Ok(());
+        }
+        let count = self.integer("how many labels")?;
+        self.expect(b'>')?;
+        self.numbered_targets = self.numbered_targets.saturating_add(count.saturating_mul(name.len() as u64));
+        if self.numbered_targets > MAX_NUMBERED_TARGET_BYTES {
+            let message = format!(
+                "sets of labels stand for names of over the limit of {} KiB in all",
+                MAX_NUMBERED_TARGET_BYTES >> 10
+            );
+            return Err(self.error(self.since(name.start as usize), message));
+        }
+        (0..count as u32).for_each(|number| add(self, Name::Unknown, Some(number)));
         Ok(())
     }
 }

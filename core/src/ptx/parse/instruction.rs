@@ -1,6 +1,6 @@
 //! Instructions and their operands.
 
-use super::{Parser, Step};
+use super::{Parser, Step, directive::DIRECTIVES};
 use crate::{
     ptx::{
         abridged,
@@ -47,7 +47,8 @@ impl Parser<'_> {
     /// The rest of an instruction, after the opcode and the dotted words that touch it.
     #[inline]
     pub(super) fn instruction(&mut self, start: usize, guard: Option<Guard>, mut mnemonic_span: Span) -> Step {
-        while self.lexer.at_dotted() && !self.lexer.text[self.end..self.lexer.at].contains('\n') {
+        // After a half-typed line, a directive starts the next statement.
+        while self.lexer.at_dotted() && !(self.is_on_new_line() && DIRECTIVES.contains(&self.dotted())) {
             mnemonic_span = mnemonic_span.to(self.take_dotted());
         }
         let written = &self.lexer.text.as_bytes()[mnemonic_span.range()];
@@ -60,7 +61,7 @@ impl Parser<'_> {
             self.separated(|parser| if is_call { parser.call_operand() } else { parser.operand() })?;
         }
         if !self.eat(b';') {
-            let is_same_line = !self.lexer.text[self.end..self.lexer.at].contains('\n') && !self.lexer.is_done();
+            let is_same_line = !self.is_on_new_line() && !self.lexer.is_done();
             return Err(if is_same_line { self.unexpected("`,` or `;`") } else { self.missing(b';') });
         }
         let operands = self.close_operands(0);
@@ -86,11 +87,11 @@ impl Parser<'_> {
 
     /// Moves the open operands from `first` on into the module.
     #[inline]
-    pub(super) fn close_operands(&mut self, first: usize) -> Run<Operand> {
+    fn close_operands(&mut self, first: usize) -> Run<Operand> {
         let start = self.module.operands.len();
         for operand in &self.open_operands[first..] {
             if let OperandKind::Name { name: Name::Unknown | Name::Label(_), .. } = operand.kind {
-                self.scopes.defer(self.module.operands.len());
+                self.scopes.defer(self.module.operands.len(), operand.span, None);
             }
             self.module.operands.push(*operand);
         }
@@ -172,7 +173,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    pub(super) fn scalar(&mut self) -> Step {
+    fn scalar(&mut self) -> Step {
         let start = self.lexer.at;
         if !self.lexer.at_name() || self.at_warp_size() {
             return self.unnamed_scalar(start);
@@ -200,7 +201,7 @@ impl Parser<'_> {
 
     fn selector(&mut self) -> Step<Selector> {
         let word = self.dotted();
-        if word.is_empty() || self.lexer.text[self.end..self.lexer.at].contains('\n') {
+        if word.is_empty() || (self.is_on_new_line() && Selector::named(word).is_none()) {
             return Ok(Selector::None);
         }
         let span = self.take_dotted();

@@ -1,6 +1,7 @@
 //! Text to syntax tree. A fault costs its statement and no more.
 
 mod constant;
+mod debug;
 mod directive;
 mod function;
 mod instruction;
@@ -11,12 +12,12 @@ mod variable;
 mod tests;
 
 use super::{
-    lexer::{Kind, Lexer},
+    lexer::{Kind, Lexer, has_line_break},
     syntax::{Body, Function, FunctionId, MnemonicId, Module, Operand, Statement, StatementKind},
 };
 use crate::source::{Action, Diagnostic, Diagnostics, MAX_SOURCE_BYTES, Parsed, Span};
 use alloc::{format, string::String, vec::Vec};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 /// Reads a module, or an excerpt of one, and resolves its names. It reports faults of syntax and names declared
 /// twice; all else is for the checker.
@@ -52,6 +53,10 @@ struct Parser<'a> {
     /// The function being read.
     function: Option<FunctionId>,
     expression_depth: u32,
+    /// The numbers that `.file` has given.
+    files: HashSet<u64>,
+    /// The length of all the stems that sets of labels such as `L<4>` stand for.
+    numbered_targets: u64,
 }
 
 impl<'a> Parser<'a> {
@@ -78,6 +83,8 @@ impl<'a> Parser<'a> {
             open_operands,
             function: None,
             expression_depth: 0,
+            files: HashSet::new(),
+            numbered_targets: 0,
         }
     }
 
@@ -113,7 +120,7 @@ impl<'a> Parser<'a> {
         self.expression_depth = 0;
         let statement = &self.lexer.text[start..at.max(start)];
         // A statement left half typed runs into the next line, which may well be whole.
-        let last_line = statement.rfind('\n').filter(|_| !statement.contains(['(', '{']));
+        let last_line = statement.rfind(['\n', '\r']).filter(|_| !statement.contains(['(', '{']));
         if let Some(newline) = last_line {
             return self.advance_to(start + newline);
         }
@@ -121,7 +128,7 @@ impl<'a> Parser<'a> {
         self.advance_to(at.max(start));
         while let Some(token) = self.lexer.next() {
             let (word, from) = (self.slice(token.span), token.span.start as usize);
-            let is_on_new_line = self.lexer.text[self.end.min(from)..from].contains('\n');
+            let is_on_new_line = has_line_break(&self.lexer.text[self.end.min(from)..from]);
             let is_continued = open > 0 && matches!(self.lexer.byte(self.end.saturating_sub(1)), b',' | b'(' | b'{');
             if from > start && ((is_on_new_line && !is_continued && word != ")") || (word == "}" && open == 0)) {
                 self.lexer.at = from;
@@ -164,6 +171,10 @@ impl<'a> Parser<'a> {
     #[inline]
     fn since(&self, start: usize) -> Span {
         Span::new(start, self.end.max(start))
+    }
+
+    fn is_on_new_line(&self) -> bool {
+        has_line_break(&self.lexer.text[self.end..self.lexer.at])
     }
 
     #[inline]
@@ -241,7 +252,7 @@ impl<'a> Parser<'a> {
     fn missing(&mut self, mark: u8) -> Fault {
         let mark = char::from(mark);
         let mut diagnostic = self.found_instead(&format!("`{mark}`"));
-        if self.lexer.is_done() || self.lexer.text[self.end..self.lexer.at].contains('\n') {
+        if self.lexer.is_done() || self.is_on_new_line() {
             let place = Span::at(self.end);
             diagnostic = diagnostic.with_fix(format!("add `{mark}`"), Action::replace(place, mark));
             diagnostic = diagnostic.with_label(place, format!("`{mark}` belongs here"));
@@ -258,6 +269,9 @@ impl<'a> Parser<'a> {
         match word.chars().next() {
             Some('/') if word.len() > 1 => {
                 Diagnostic::error(Span { end: span.start + 2, ..span }, "this comment has no `*/`")
+            }
+            Some('.') if word.starts_with(".source_begin") && token.kind == Kind::Mark => {
+                Diagnostic::error(Span { end: span.start + 1, ..span }, "no line after this holds only `.source_end`")
             }
             Some('#') => Diagnostic::error(span, "PTX has no preprocessor; run `cpp` on the text first"),
             Some(odd) if !odd.is_ascii_graphic() => {

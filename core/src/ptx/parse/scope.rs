@@ -20,7 +20,15 @@ pub(super) struct Scopes<'a> {
     bindings: Vec<Binding<'a>>,
     blocks: Vec<Block>,
     /// The operands that may name a label further on.
-    pending: Vec<u32>,
+    pending: Vec<Pending>,
+}
+
+#[derive(Clone, Copy)]
+struct Pending {
+    operand: u32,
+    name: Span,
+    /// What follows the name, for one label of a set such as `L<4>`.
+    number: Option<u32>,
 }
 
 const PLAIN: usize = 0;
@@ -72,8 +80,8 @@ impl<'a> Scopes<'a> {
     }
 
     /// Notes an operand to look up again as each block around it closes.
-    pub fn defer(&mut self, operand: usize) {
-        self.pending.push(operand as u32);
+    pub fn defer(&mut self, operand: usize, name: Span, number: Option<u32>) {
+        self.pending.push(Pending { operand: operand as u32, name, number });
     }
 
     fn is_innermost(&self, binding: u32) -> bool {
@@ -196,9 +204,12 @@ impl<'a> Parser<'a> {
         let block = self.scopes.blocks.pop().unwrap_or_default();
         let mut kept = block.pending;
         for at in block.pending..self.scopes.pending.len() {
-            let operand = self.scopes.pending[at];
-            let key = self.key(self.module.operands[operand as usize].span);
-            match (self.scopes.find(key), &mut self.module.operands[operand as usize].kind) {
+            let pending @ Pending { operand, name, number } = self.scopes.pending[at];
+            let found = match number {
+                Some(number) => self.scopes.find(format!("{}{number}", self.slice(name)).as_bytes()),
+                None => self.scopes.find(self.key(name)),
+            };
+            match (found, &mut self.module.operands[operand as usize].kind) {
                 (Some((binding, label @ Name::Label(_))), OperandKind::Name { name, .. })
                     if binding as usize >= block.bindings =>
                 {
@@ -206,7 +217,7 @@ impl<'a> Parser<'a> {
                 }
                 _ if self.scopes.blocks.is_empty() => {}
                 _ => {
-                    self.scopes.pending[kept] = operand;
+                    self.scopes.pending[kept] = pending;
                     kept += 1;
                 }
             }

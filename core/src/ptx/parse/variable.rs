@@ -4,6 +4,7 @@ use super::{Parser, Step};
 use crate::{
     ptx::{
         Class, Space, Type,
+        limits::MAX_EXPRESSION_DEPTH,
         syntax::{Constant, Initial, InitialValue, Linkage, Run, Variable, VariableId},
     },
     source::{Action, Diagnostic, Span, closest},
@@ -53,7 +54,7 @@ impl Parser<'_> {
     fn parameter(&mut self) -> Step {
         let mut variable = self.specifiers()?;
         variable.pointer = self.eat_dotted("ptr");
-        if variable.pointer.is_some() && Space::named(self.dotted()).is_some() {
+        if variable.pointer.is_some() && matches!(self.dotted(), "global" | "shared" | "const" | "local") {
             self.take_dotted();
         }
         // This is the alignment of what it points to.
@@ -174,6 +175,10 @@ impl Parser<'_> {
             let is_open = self.lexer.peek() == b']' && variable.dimensions.is_empty();
             variable.dimensions.push(if is_open { 0 } else { self.integer("the array's extent")? });
             self.expect(b']')?;
+            if variable.dimensions.len() > MAX_EXPRESSION_DEPTH as usize {
+                let message = format!("this array has over the limit of {MAX_EXPRESSION_DEPTH} dimensions");
+                return Err(self.error(variable.name, message));
+            }
         }
         self.module.variables.push(variable);
         Ok(VariableId(self.module.variables.len() as u32 - 1))

@@ -69,6 +69,13 @@ impl Variable {
     pub fn alignment(&self) -> u64 {
         self.align.unwrap_or(1).max(self.element_bytes())
     }
+
+    /// How much memory these take, each aligned after the one before.
+    pub(in crate::ptx) fn total_bytes<'a>(variables: impl IntoIterator<Item = &'a Self>) -> u64 {
+        variables.into_iter().fold(0, |end, variable| {
+            end.checked_next_multiple_of(variable.alignment()).unwrap_or(end).saturating_add(variable.bytes())
+        })
+    }
 }
 
 /// One scalar of an initialiser.
@@ -128,6 +135,13 @@ pub struct Function {
     pub redeclares: Option<FunctionId>,
     /// For a first declaration, the later function that has its body, or the one that `.alias` gives it.
     pub definition: Option<FunctionId>,
+}
+
+impl Function {
+    /// The directive after its parameters that has this name, with the dot, in the text that it was read from.
+    pub fn directive(&self, text: &str, name: &str) -> Option<&FunctionDirective> {
+        self.directives.iter().find(|directive| &text[directive.name.range()] == name)
+    }
 }
 
 /// A directive between a function's parameters and its body.

@@ -180,7 +180,9 @@ impl Module {
 
     /// The function with a body that `id` declares or is an alias of; else that declaration.
     pub fn definition(&self, id: FunctionId) -> FunctionId {
-        self[id].definition.unwrap_or(id)
+        // An alias can be given before the body of its function.
+        let next = |id: FunctionId| self[id].definition.unwrap_or(id);
+        next(next(id))
     }
 
     /// The instructions of a function; none if it is only declared.
