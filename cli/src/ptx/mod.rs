@@ -100,7 +100,8 @@ fn explain(source: &Source, as_json: bool, line: Option<u32>) -> Outcome {
 fn emit(files: &Translation, trace: bool) -> Outcome {
     let source = Source::read(&files.file)?;
     let script = ptx::emit::run(&source.text);
-    if trace {
+    // The steps up to an error help on the screen, but must not replace a good file.
+    if trace && (files.output.is_none() || !script.diagnostics.has_errors()) {
         output::write(files.output.as_deref(), |out| {
             let mut steps = script
                 .value

@@ -3,6 +3,12 @@
 /// How deep `{ }` blocks nest in a function.
 pub const MAX_BLOCK_DEPTH: usize = 256;
 
+/// The length of a name that the emitter declares.
+pub const MAX_EMITTER_NAME_BYTES: usize = 1024;
+
+/// How many parameters the emitter gives a kernel or a function. So many fit any target's room for them.
+pub const MAX_EMITTER_PARAMETERS: usize = 256;
+
 /// How many values the emitter's stack holds.
 pub const MAX_EMITTER_STACK: usize = 1024;
 

@@ -104,6 +104,11 @@ impl Special {
         matches!(self.name(), "%tid" | "%ntid" | "%ctaid" | "%nctaid" | "%gridid")
     }
 
+    /// Whether a kernel needs `.minperctamemory` to read it.
+    pub(super) fn is_about_block_memory(self) -> bool {
+        self.name().starts_with("%perctamemory")
+    }
+
     /// The first version and the number of the first target that have it.
     pub fn since(self) -> (Version, u16) {
         // The upper four counters came later.

@@ -136,6 +136,11 @@ impl Type {
         matches!(self.class(), Class::Signed | Class::Unsigned)
     }
 
+    /// Whether it is an integer or untyped, and so can hold an address.
+    pub(super) const fn is_integer_or_bits(self) -> bool {
+        self.is_integer() || matches!(self.class(), Class::Bits)
+    }
+
     /// Whether a variable can have it. The others exist only in instructions.
     pub const fn is_declarable(self) -> bool {
         self as u8 <= Self::SurfRef as u8

@@ -73,16 +73,22 @@ pub fn settled_len(pending: &[u8], fresh: usize) -> usize {
 }
 
 /// How sure it is, from 0 to 100, that a text was pasted for its vector function names.
-pub fn resemblance(text: &str) -> u32 {
-    let head = &text[..text.floor_char_boundary(MAX_SNIFFED_BYTES)];
-    let head = head.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    let scores = find(head.as_bytes()).map(|found| match (demangle(found.text).is_ok(), found.start) {
-        (true, 0) => 100,
-        (true, _) | (false, 0) => 70,
-        // PTX from C++ has guard variables too.
-        (false, _) => 10,
-    });
-    scores.max().unwrap_or(0)
+///
+/// The first load of the page includes this, so it judges by shape alone: the prefix, an ISA, a mask and a length.
+pub(crate) fn resemblance(text: &str) -> u32 {
+    let head = &text.as_bytes()[..text.len().min(MAX_SNIFFED_BYTES)];
+    let head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+    let score = |at: usize| {
+        let rest = head[at..].strip_prefix(PREFIX.as_bytes())?;
+        let is_name = rest.starts_with(b"_LLVM_") || matches!(rest, [b'a'..=b'z', b'M' | b'N', b'0'..=b'9' | b'x', ..]);
+        Some(match (is_name, at) {
+            (true, 0) => 100,
+            (true, _) | (false, 0) => 70,
+            // PTX from C++ has guard variables too.
+            (false, _) => 10,
+        })
+    };
+    (0..head.len()).filter_map(score).max().unwrap_or(0)
 }
 
 /// The version of the symbol at `span`: after it as `nm` prints it, or before it as `objdump -T` does.

@@ -88,7 +88,7 @@ impl Fitter<'_> {
         }
         let is_negated = |at: usize| matches!(operands[at].kind, OperandKind::Name { prefix: Prefix::Minus, .. });
         match operands {
-            [_, _, _, last] if is_negated(3) && is_negated(1) != is_negated(2) => {
+            [_, _, _, last] if !accepts_negations([1, 2, 3].map(is_negated)) => {
                 Err((3, Misfit { span: last.span, cause: Cause::Rule("the product and `c` cannot both be negated") }))
             }
             _ => Ok(()),
@@ -243,7 +243,7 @@ impl Fitter<'_> {
             }
             Prefix::None => {}
         }
-        video_selector(need, selector)?;
+        ensure(accepts_selector(need, selector), Cause::Rule("this operand cannot have that selector"))?;
         match name {
             Name::Special(_) if need.is_result => return Err(Cause::Rule("a special register is read-only")),
             Name::Variable(_) | Name::Function(_) if need.is_result || selector != Selector::None => {
@@ -264,7 +264,7 @@ impl Fitter<'_> {
             let has_own_memory =
                 || !self.function.is_kernel || self.function.directive(self.text, ".minperctamemory").is_some();
             ensure(
-                !special.name().starts_with("%perctamemory") || has_own_memory(),
+                !special.is_about_block_memory() || has_own_memory(),
                 Cause::Rule("a kernel needs `.minperctamemory` to read this register"),
             )?;
             may_be_wider |= special.was_narrower() && need.ty.bits() >= 16;
@@ -337,9 +337,7 @@ impl Fitter<'_> {
                 }
             }
             Some(name) => match self.typed(name, Selector::None)? {
-                Some((ty, lanes))
-                    if lanes > 1 || !(ty.is_integer() || ty.class() == Class::Bits) || ty == Type::B128 =>
-                {
+                Some((ty, lanes)) if lanes > 1 || !ty.is_integer_or_bits() || ty == Type::B128 => {
                     Err(Cause::Rule("an address must be in an integer or untyped register"))
                 }
                 Some((ty, _)) if need.flags.has(Flags::EXACT) => {
@@ -384,7 +382,7 @@ impl Fitter<'_> {
 }
 
 fn accepts_address(need: &Need) -> bool {
-    need.lanes <= 1 && (need.ty.is_integer() || need.ty.class() == Class::Bits)
+    need.lanes <= 1 && need.ty.is_integer_or_bits()
 }
 
 fn has_lanes(need: &Need, lanes: usize) -> bool {
@@ -392,19 +390,23 @@ fn has_lanes(need: &Need, lanes: usize) -> bool {
         || (need.flags.has(Flags::COORDINATES) && matches!(lanes, 2 | 4) && lanes > need.lanes.into())
 }
 
-fn video_selector(need: &Need, selector: Selector) -> Fit {
+/// Whether these of `a`, `b` and `c` can be negated together, in `a * b + c`.
+pub(in crate::ptx) fn accepts_negations([a, b, c]: [bool; 3]) -> bool {
+    a == b || !c
+}
+
+pub(in crate::ptx) fn accepts_selector(need: &Need, selector: Selector) -> bool {
     let (lanes, in_register, packed_flag) = match &selector {
         Selector::Bytes(lanes) => (lanes.digits(), 4, Flags::BYTES),
         Selector::Halves(lanes) => (lanes.digits(), 2, Flags::HALVES),
-        _ => return Ok(()),
+        _ => return true,
     };
     let are_below = |bound| lanes.iter().all(|&lane| lane < bound);
-    let fits = match (need.flags.has(packed_flag), need.is_result) {
+    match (need.flags.has(packed_flag), need.is_result) {
         (true, true) => are_below(in_register) && lanes.is_sorted_by(|left, right| left > right),
         (true, false) => are_below(2 * in_register) && lanes.len() == usize::from(in_register),
         (false, _) => need.flags.has(Flags::PART) && lanes.len() == 1 && are_below(in_register),
-    };
-    ensure(fits, Cause::Rule("this operand cannot have that selector"))
+    }
 }
 
 /// The type that the elements of a vector have in common.

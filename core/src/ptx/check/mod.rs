@@ -10,7 +10,7 @@ mod mnemonic;
 #[cfg(test)]
 mod tests;
 
-pub(super) use fit::{accepts_constant, accepts_register};
+pub(super) use fit::{accepts_constant, accepts_negations, accepts_register, accepts_selector};
 pub(super) use mnemonic::explain_mnemonic;
 
 use super::{

@@ -15,7 +15,7 @@ mod tests;
 
 pub use pasted::Pasted;
 
-use super::{emit::starts_a_statement, lexer::Lexer};
+use super::emit::starts_a_statement;
 use crate::analysis::{Control, ControlKind, Document, Export, Input, Language, Named, Settings};
 use alloc::{boxed::Box, string::String};
 
@@ -50,43 +50,42 @@ fn is_for_emitter(text: &str, settings: &Settings) -> bool {
 
 /// The lines at the start of a text that are neither blank nor comments.
 fn code_lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines =
-        text[..text.floor_char_boundary(PREFIX_BYTES)].lines().map(|line| line.trim_start_matches('\u{feff}').trim());
+    let lines = text[..text.floor_char_boundary(PREFIX_BYTES)]
+        .split(['\n', '\r'])
+        .map(|line| line.trim_start_matches('\u{feff}').trim());
     lines.filter(|line| !line.is_empty() && !line.starts_with("//") && !line.starts_with('#'))
 }
 
 /// How much the start of a text looks like PTX or the emitter's language, from 0 to 100.
+///
+/// The first load of the page includes this, so it uses neither the lexer nor a string searcher.
 pub fn resemblance(text: &str) -> u32 {
-    let score = |line: &str| match line.split_whitespace().next().unwrap_or_default() {
-        _ if version_directive(line).is_some() || line.contains(".target sm_") => 60,
+    let score = |line: &str| match line.split_ascii_whitespace().next().unwrap_or_default() {
+        _ if (0..line.len()).any(|at| starts_header(&line.as_bytes()[at..])) => 60,
         ".entry" | ".visible" | ".func" | ".reg" | ".param" => 40,
-        _ if instruction_start(line) == Some(0) => 40,
-        "kernel" | "param" | "push" | "op" if !line.contains([';', ',', '(', '=', '{']) => 15,
+        _ if is_instruction(line) => 40,
+        "kernel" | "param" | "push" | "op" if !line.bytes().any(|byte| b";,(={".contains(&byte)) => 15,
         _ => 0,
     };
     code_lines(text).map(score).sum::<u32>().min(100)
 }
 
-/// Where `.version` and a number stand.
-fn version_directive(text: &str) -> Option<usize> {
-    const WORD: &str = ".version";
-    let has_number =
-        |&at: &usize| matches!(text.as_bytes()[at + WORD.len()..].trim_ascii_start(), [b'1'..=b'9', b'.', ..]);
-    memchr::memmem::find_iter(text.as_bytes(), WORD).find(has_number)
+/// Whether this starts with `.version` and a number, or with `.target` and an architecture.
+fn starts_header(text: &[u8]) -> bool {
+    text.starts_with(b".target sm_") || starts_version(text)
 }
 
-/// Where the first line starts that looks like `op.type operands;`.
-fn instruction_start(text: &str) -> Option<usize> {
-    let is_typed = |word: &str| {
-        word.split('.').skip(1).any(|part| matches!(part.as_bytes(), [b'b' | b'u' | b's' | b'f', b'1'..=b'8', ..]))
-    };
-    let is_instruction = |line: &str| {
-        let mnemonic = line.split_whitespace().find(|word| !word.starts_with(['@', '{'])).unwrap_or_default();
-        line.contains(';') && Lexer::new(mnemonic).mnemonic_end() == mnemonic.len() && is_typed(mnemonic)
-    };
-    let mut lines =
-        text.split_inclusive('\n').scan(0, |end, line| Some((core::mem::replace(end, *end + line.len()), line)));
-    lines.find(|(_, line)| is_instruction(line)).map(|(start, _)| start)
+fn starts_version(text: &[u8]) -> bool {
+    text.strip_prefix(b".version").is_some_and(|rest| matches!(rest.trim_ascii_start(), [b'1'..=b'9', b'.', ..]))
+}
+
+/// Whether a line looks like `op.type operands;`.
+fn is_instruction(line: &str) -> bool {
+    let mnemonic = line.split_ascii_whitespace().map(str::as_bytes).find(|word| !matches!(word[0], b'@' | b'{'));
+    let mnemonic = mnemonic.unwrap_or_default();
+    line.as_bytes().contains(&b';')
+        && mnemonic.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.:".contains(byte))
+        && mnemonic.windows(3).any(|part| matches!(part, [b'.', b'b' | b'u' | b's' | b'f', b'1'..=b'8']))
 }
 
 fn mode_control(settings: &Settings) -> Control {

@@ -89,13 +89,23 @@ fn find_inside(pasted: &str) -> Option<Embedded> {
     if lexer.at_dotted() {
         return None;
     }
-    if let Some(found) = embedded::find(pasted, super::version_directive).first() {
+    if let Some(found) = embedded::find(pasted, version_directive).first() {
         let text = found.text(pasted);
-        let start = super::version_directive(text)?;
+        let start = version_directive(text)?;
         return Some(
             found.slice(Span::new(start, text.rfind('}').filter(|&end| end > start).map_or(text.len(), |end| end + 1))),
         );
     }
     let is_whole = |found: &Embedded| found.span().len() == pasted.len();
-    embedded::find(pasted, super::instruction_start).into_iter().find(|found| !is_whole(found))
+    embedded::find(pasted, instruction_start).into_iter().find(|found| !is_whole(found))
+}
+
+/// Where `.version` and a number stand.
+fn version_directive(text: &str) -> Option<usize> {
+    memchr::memmem::find_iter(text.as_bytes(), ".version").find(|&at| super::starts_version(&text.as_bytes()[at..]))
+}
+
+/// Where the first line starts that looks like an instruction.
+fn instruction_start(text: &str) -> Option<usize> {
+    text.lines().find(|line| super::is_instruction(line)).map(|line| Span::of_part(text, line).start as usize)
 }

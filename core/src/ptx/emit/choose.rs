@@ -1,20 +1,23 @@
 //! Sets the top of the stack against the forms of an instruction. It knows no opcode.
 
-use super::value::{Cost, Sort, Value};
+use super::value::{Cost, Marks, Sort, Value};
 use crate::ptx::{
     Class, Space, Type,
+    check::{accepts_negations, accepts_selector},
     isa::{self, Flags, Form, Kind, Need, Placement},
-    syntax::Constant,
+    syntax::{Constant, Selector},
 };
 use alloc::{format, string::String, vec, vec::Vec};
 
-/// How many values an instruction is to pop and push, where its signatures leave that open.
+/// What an instruction is to pop and push, where its signatures leave that open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effect {
     /// How many it pops. Left out, only one number may fit the stack.
     pub pops: Option<usize>,
     /// How many it pushes. Left out, as few as it can.
     pub pushes: Option<usize>,
+    /// The part of its result that a video instruction writes, such as `.h1`.
+    pub selector: Selector,
 }
 
 /// The forms of a mnemonic, with every choice for the types that it leaves out.
@@ -77,20 +80,30 @@ pub(super) fn least_pops(form: &Form) -> usize {
     leaves(form).map(|need| appetite(need, &[])).sum()
 }
 
-pub(super) fn fit<'a>(form: &'a Form, stack: &[Value]) -> Option<Match<'a>> {
+pub(super) fn fit<'a>(form: &'a Form, stack: &[Value], effect: Effect) -> Option<Match<'a>> {
+    let takes_selector = |need: &Need| need.is_result && accepts_selector(need, effect.selector);
+    if effect.selector != Selector::None && !form.operands.first().is_some_and(takes_selector) {
+        return None;
+    }
     // The lists of a call are as long as the function or prototype nearest the top says.
-    let callee = stack
-        .iter()
-        .rev()
-        .find_map(|value| if let Sort::Callee(_, takes, gives) = &value.sort { Some((takes, gives)) } else { None });
     let is_call = leaves(form).any(|need| matches!(need.kind, Kind::Function | Kind::Prototype));
-    let (arguments, results) = callee.filter(|_| is_call).map_or((&[][..], &[][..]), |(takes, gives)| (takes, gives));
+    let callee = stack.iter().rev().take_while(|_| is_call).find_map(|value| match &value.sort {
+        Sort::Callee(_, takes, gives) => Some((takes, gives)),
+        _ => None,
+    });
+    let (arguments, results) = callee.map_or((&[][..], &[][..]), |(takes, gives)| (takes, gives));
     let has_list = |is_result| leaves(form).any(|need| need.kind == Kind::List && need.is_result == is_result);
     if has_list(false) == arguments.is_empty() || has_list(true) == results.is_empty() {
         return None;
     }
     let pops = leaves(form).map(|need| appetite(need, arguments)).sum();
     let mut rest = &stack[stack.len().checked_sub(pops)?..];
+    let is_minus = |value: &Value| value.marks.is_negated && value.ty() != Some(Type::Pred);
+    if let [a, b, c] = rest
+        && !accepts_negations([a, b, c].map(is_minus))
+    {
+        return None;
+    }
     let mut found = Match { form, pieces: Vec::new(), pops, pushes: 0, cost: 0 };
     // The types of the values that are read as the first type, where that is untyped bits.
     let mut carried = Vec::new();
@@ -105,7 +118,7 @@ pub(super) fn fit<'a>(form: &'a Form, stack: &[Value]) -> Option<Match<'a>> {
         let mut texts = Vec::new();
         for (at, value) in values.iter().enumerate() {
             let (text, cost) = if need.kind == Kind::List {
-                value.as_operand(arguments[at], false)?
+                value.as_plain_operand(arguments[at])?
             } else {
                 operand(need, at, value)?
             };
@@ -124,24 +137,32 @@ pub(super) fn fit<'a>(form: &'a Form, stack: &[Value]) -> Option<Match<'a>> {
             types.fill(kept);
         }
     }
-    Some(found)
+    let has_effect =
+        effect.pops.is_none_or(|wanted| wanted == pops) && effect.pushes.is_none_or(|wanted| wanted == found.pushes);
+    has_effect.then_some(found)
+}
+
+fn accepts_marks(need: &Need, value: &Value) -> bool {
+    let Marks { is_negated, selector, offset } = value.marks;
+    (!is_negated || need.ty == Type::Pred || need.flags.has(Flags::MINUS))
+        && accepts_selector(need, selector)
+        && (offset == 0 || need.kind == Kind::Address)
 }
 
 /// The text and cost of a value as one lane of an operand.
 fn operand(need: &Need, lane: usize, value: &Value) -> Option<(String, Cost)> {
     let is_register = matches!(value.sort, Sort::Typed(_));
     match (need.kind, &value.sort) {
+        _ if !accepts_marks(need, value) => None,
         (Kind::Value, Sort::Constant(Constant::Integer { bits, .. }, _)) if !need.allows(*bits as i64) => None,
         (Kind::Value, _) if need.flags.has(if is_register { Flags::CONSTANT } else { Flags::REGISTER }) => None,
         (_, Sort::Typed(ty)) if need.flags.has(Flags::EXACT) && *ty != need.ty => None,
         (Kind::Value, _) if need.starts_with_index && lane == 0 => value.as_operand(Type::U32, false),
         (Kind::Value, _) => value.as_operand(need.ty, need.flags.has(Flags::WIDER) && need.lanes <= 1),
 
-        (Kind::Address | Kind::Pointer | Kind::Map, Sort::Typed(ty))
-            if ty.is_integer() || ty.class() == Class::Bits =>
-        {
+        (Kind::Address | Kind::Pointer | Kind::Map, Sort::Typed(ty)) if ty.is_integer_or_bits() => {
             let is_small_space = need.kind == Kind::Pointer || need.space.is_some_and(|space| space != Space::Global);
-            (ty.bits() == need.ty.bits() || (ty.bits() == 32 && is_small_space)).then(|| (value.text.clone(), 0))
+            (ty.bits() == need.ty.bits() || (ty.bits() == 32 && is_small_space)).then(|| (value.written(), 0))
         }
         (wanted, Sort::Reference(kind) | Sort::Callee(kind, ..)) => (wanted == *kind).then(|| (value.text.clone(), 0)),
         _ => None,

@@ -1,13 +1,19 @@
 //! The names that the emitter declares.
 
 use super::{Binding, Emitter, Kernel, Outcome, Value, line, movable, value::Sort};
-use crate::ptx::{Class, Space, Type, Version, abridged, isa::Kind, lexer::Lexer};
+use crate::ptx::{
+    Class, Space, Type, Version, abridged,
+    isa::Kind,
+    lexer::Lexer,
+    limits::{MAX_EMITTER_NAME_BYTES, MAX_EMITTER_PARAMETERS},
+};
 use alloc::{format, string::String, vec::Vec};
 
 impl Emitter {
     /// Adds a parameter to the kernel.
     pub fn parameter(&mut self, name: &str, ty: Type) -> Outcome {
         self.require(ty != Type::Pred, || "a kernel's parameter cannot be a predicate".into())?;
+        self.check_parameter_count(self.kernel.as_ref().map_or(0, |kernel| kernel.parameters.len() + 1))?;
         self.use_feature("param", (Version(1, 4), 10))?;
         let kernel = self.declare(name, Binding::Parameter(ty), ty)?;
         kernel.parameters.push(format!("\t.param {} {name}", movable(ty)));
@@ -77,6 +83,7 @@ impl Emitter {
     }
 
     fn register_list(&self, stem: &str, types: &[Type]) -> Outcome<String> {
+        self.check_parameter_count(types.len())?;
         let is_passable = |ty: &Type| matches!(ty.bits(), 32 | 64) && ty.class() != Class::Opaque;
         self.require(types.iter().all(is_passable), || "a function takes and returns values of 32 or 64 bits".into())?;
         let list: Vec<_> =
@@ -84,9 +91,21 @@ impl Emitter {
         Ok(if list.is_empty() && stem == "result" { String::new() } else { format!("({})", list.join(", ")) })
     }
 
+    fn check_parameter_count(&self, count: usize) -> Outcome {
+        self.require(count <= MAX_EMITTER_PARAMETERS, || {
+            format!("this is over the limit of {MAX_EMITTER_PARAMETERS} parameters")
+        })
+    }
+
     pub(super) fn check_label(&self, name: &str) -> Outcome {
+        self.require(name.len() <= MAX_EMITTER_NAME_BYTES, || {
+            format!("this name is over the limit of {MAX_EMITTER_NAME_BYTES} bytes")
+        })?;
         let lexer = Lexer { text: name, at: 0 };
-        let is_name = lexer.at_name() && lexer.name_end() == name.len() && !name.starts_with('%') && name != "WARP_SZ";
+        let is_name = lexer.at_name()
+            && lexer.name_end() == name.len()
+            && !name.starts_with('%')
+            && !matches!(name, "WARP_SZ" | "function_name" | "inlined_at");
         self.require(is_name, || {
             format!("`{}` is no name: start with a letter, then use letters, digits and `_`", abridged(name))
         })?;

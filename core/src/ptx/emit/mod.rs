@@ -17,6 +17,7 @@
 
 mod choose;
 mod declare;
+mod mark;
 mod op;
 mod script;
 mod value;
@@ -166,6 +167,9 @@ impl Emitter {
             (Some(Binding::Memory), _) => self.copy_in("mov", name, Type::U64),
             (Some(Binding::Plain(value)), _) => self.push_value(value),
             (None, Some(special)) => {
+                self.require(!special.is_about_block_memory(), || {
+                    format!("`{name}` needs `.minperctamemory`, which the emitter does not write")
+                })?;
                 self.use_feature(name, special.since())?;
                 self.copy_in("mov", name, special.ty())
             }
@@ -199,7 +203,7 @@ impl Emitter {
         let Some(&Binding::Local(ty)) = self.binding(name) else {
             return Err(self.error(format!("`{}` is not a local", abridged(name))));
         };
-        let value = self.top(1)?[0].as_operand(ty, false).map(|(text, _)| text);
+        let value = self.top(1)?[0].as_plain_operand(ty).map(|(text, _)| text);
         let value = value
             .ok_or_else(|| self.error(format!("the local `{name}` is `{ty}`, and the top of the stack is not")))?;
         self.stack.pop();
@@ -232,7 +236,7 @@ impl Emitter {
         self.require(top.sort == Sort::Typed(Type::Pred), || {
             "a guard needs a predicate register on top of the stack".into()
         })?;
-        let guard = format!("@{}{} ", if when { "" } else { "!" }, top.text);
+        let guard = format!("@{}{} ", if when != top.marks.is_negated { "" } else { "!" }, top.text);
         self.check_no_guard()?;
         self.building()?.guard = Some(guard);
         self.stack.pop();

@@ -3,12 +3,14 @@
 use super::{
     Effect, Emitter, Error, Outcome,
     choose::{self, Match, Piece},
+    mark::NO_VIDEO_SELECTOR,
 };
 use crate::ptx::{
     abridged,
     check::explain_mnemonic,
     isa::{Form, Kind, Need},
     listed,
+    syntax::Selector,
 };
 use alloc::{format, string::String, sync::Arc, vec::Vec};
 
@@ -28,11 +30,8 @@ impl Emitter {
     pub fn op_with(&mut self, mnemonic: &str, effect: Effect) -> Outcome {
         self.building()?;
         let forms = self.forms(mnemonic)?;
-        let has_effect = |found: &Match| {
-            effect.pops.is_none_or(|pops| pops == found.pops)
-                && effect.pushes.is_none_or(|pushes| pushes == found.pushes)
-        };
-        let fitting = forms.iter().filter_map(|form| choose::fit(form, &self.stack)).filter(has_effect);
+        self.require(!matches!(effect.selector, Selector::Component(_)), || NO_VIDEO_SELECTOR.into())?;
+        let fitting = forms.iter().filter_map(|form| choose::fit(form, &self.stack, effect));
         let (version, target) = self.header();
         let (allowed, barred): (Vec<_>, Vec<_>) =
             fitting.partition(|found| found.form.gates.iter().all(|gate| gate.limit.allows(version, target)));
@@ -42,7 +41,7 @@ impl Emitter {
         let chosen = self.only_best(mnemonic, allowed)?;
         self.check_room(chosen.pushes.saturating_sub(chosen.pops))?;
         self.needed_version = self.needed_version.max(chosen.form.version());
-        self.write(chosen)
+        self.write(chosen, effect.selector)
     }
 
     fn forms(&mut self, mnemonic: &str) -> Outcome<Arc<[Form]>> {
@@ -87,7 +86,7 @@ impl Emitter {
         let mut error = self.error(match self.stack.len() {
             0 if least > 0 => format!("`{mnemonic}` pops {least}, but the stack is empty"),
             depth if depth < least => format!("`{mnemonic}` pops {least}, but the stack has only {depth}"),
-            _ => format!("no form of `{mnemonic}` for `{target}` takes the types on top of the stack"),
+            _ => format!("no form of `{mnemonic}` for `{target}` takes the values on top of the stack"),
         });
         error.notes = forms.iter().map(|form| format!("one form is `{}`", form.signature)).collect();
         error.notes.dedup();
@@ -103,14 +102,17 @@ impl Emitter {
         error
     }
 
-    fn write(&mut self, Match { form, pieces, pops, .. }: Match) -> Outcome {
+    fn write(&mut self, Match { form, pieces, pops, .. }: Match, selector: Selector) -> Outcome {
         let kernel = self.building()?;
         let (mut pieces, mut results) = (pieces.into_iter(), Vec::new());
         let mut leaf = |need: &Need| match pieces.next() {
             Some(Piece::Results(types)) => {
                 let first = results.len();
                 results.extend(types.into_iter().map(|ty| kernel.fresh(ty)));
-                choose::enclosed(need, &results[first..].iter().map(|value| value.text.clone()).collect::<Vec<_>>())
+                choose::enclosed(
+                    need,
+                    &results[first..].iter().map(|value| format!("{}{selector}", value.text)).collect::<Vec<_>>(),
+                )
             }
             Some(Piece::Text(text)) => text,
             None => String::new(),

@@ -2,14 +2,17 @@
 
 use super::{Effect, Emitter, Error, value};
 use crate::{
-    ptx::{Space, Target, Type, Version, abridged, isa, syntax::Constant},
+    ptx::{
+        Space, Target, Type, Version, abridged, isa,
+        syntax::{Constant, Selector},
+    },
     source::{Action, Diagnostic, Diagnostics, Parsed, Span, closest},
 };
 use alloc::{format, string::String, vec::Vec};
 
 /// Each command with its arguments and what it does.
 #[rustfmt::skip]
-pub(in crate::ptx) const COMMANDS: [(&str, &str, &str); 21] = [
+pub(in crate::ptx) const COMMANDS: [(&str, &str, &str); 24] = [
     ("target", "sm_NN", "sets the target, which is `sm_80` otherwise"),
     ("version", "X.Y", "sets the ISA version, which is otherwise the lowest that the code needs"),
     ("kernel", "NAME", "starts a kernel"),
@@ -21,13 +24,16 @@ pub(in crate::ptx) const COMMANDS: [(&str, &str, &str); 21] = [
     ("prototype", "NAME TYPES [-> TYPES]", "declares the type of a function that is called through a pointer"),
     ("targets", "NAME LABELS", "declares a list of labels, for `op brx.idx`"),
     ("push", "NAME | NUMBER [TYPE]", "pushes a parameter, a local, a special register, an array's address or a constant"),
-    ("op", "MNEMONIC [POPS] [-> PUSHES]", "pops the operands, picks the signature that fits their types, and pushes the results"),
+    ("op", "MNEMONIC [POPS] [-> PUSHES | PART]", "pops the operands, picks the signature that fits their types, and pushes the results"),
     ("set", "LOCAL", "pops a value into a local"),
     ("load", "[SPACE] TYPE", "pops an address and pushes the value there"),
     ("store", "[SPACE]", "pops a value and an address, and stores the one at the other"),
     ("if", "", "pops a predicate; the next instruction runs only where it is true"),
     ("unless", "", "pops a predicate; the next instruction runs only where it is false"),
     ("branch", "LABEL", "jumps to a label, which `LABEL:` places"),
+    ("offset", "BYTES", "adds a constant to the address on top, as in `[a+8]`"),
+    ("negate", "", "has the top value read as `!p`, or by `vmad` as `-a`"),
+    ("select", "PART", "has a video instruction read a part of the top value, such as `b0` or `h10`"),
     ("dup", "", "pushes the top value again"),
     ("swap", "", "exchanges the top two values"),
     ("drop", "", "throws the top value away"),
@@ -55,7 +61,7 @@ pub struct Step {
 
 /// The words of the line that starts at `start`, and its comment.
 pub(in crate::ptx) fn words(text: &str, start: usize) -> (Vec<Span>, Span) {
-    let line = text[start..].split('\n').next().unwrap_or_default();
+    let line = text[start..].split(['\n', '\r']).next().unwrap_or_default();
     let code = [line.find('#'), line.find("//")].into_iter().flatten().min().unwrap_or(line.len());
     let mut at = start;
     let mut spans = Vec::new();
@@ -81,7 +87,7 @@ pub(in crate::ptx) fn starts_a_statement(line: &str) -> bool {
 /// Runs a text. After a step fails, the stack is unknown, so later lines are only checked for their commands.
 pub fn run(text: &str) -> Parsed<Script> {
     let (mut emitter, mut diagnostics, mut steps) = (Emitter::default(), Diagnostics::default(), Vec::new());
-    let starts = core::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
+    let starts = core::iter::once(0).chain(memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).map(|end| end + 1));
     for spans in starts.map(|start| words(text, start).0).filter(|spans| !spans.is_empty()) {
         let span = spans[0].to(spans[spans.len() - 1]);
         let words: Vec<_> = spans.iter().map(|span| &text[span.range()]).collect();
@@ -136,6 +142,7 @@ fn unknown_command(span: Span, word: &str) -> Diagnostic {
 /// Takes one step, unless its arguments are not those of its command.
 fn execute(emitter: &mut Emitter, words: &[&str]) -> Option<Result<(), Error>> {
     let ty = |word: &str| Type::named(word.trim_start_matches('.'));
+    let part = |word: &str| Selector::named(word.trim_start_matches('.'));
     let space = |words: &[&str]| match words {
         [] => Some(None),
         [word] => Space::named(word.trim_start_matches('.')).filter(|_| !word.contains(':')).map(Some),
@@ -170,7 +177,11 @@ fn execute(emitter: &mut Emitter, words: &[&str]) -> Option<Result<(), Error>> {
         ["push", name] => emitter.push(name),
         ["op", mnemonic, ref pops @ ..] => {
             let number = |words| count(words).map(|count| count.map(|count| count as usize));
-            emitter.op_with(mnemonic, Effect { pops: number(pops)?, pushes: number(after_arrow)? })
+            let (pushes, selector) = match after_arrow {
+                [word] if part(word).is_some() => (None, part(word)?),
+                _ => (number(after_arrow)?, Selector::None),
+            };
+            emitter.op_with(mnemonic, Effect { pops: number(pops)?, pushes, selector })
         }
         ["set", name] => emitter.set(name),
         ["load", ref place @ .., word] => emitter.load(space(place)?, ty(word)?),
@@ -178,6 +189,14 @@ fn execute(emitter: &mut Emitter, words: &[&str]) -> Option<Result<(), Error>> {
         ["if"] => emitter.guard(true),
         ["unless"] => emitter.guard(false),
         ["branch", label] => emitter.branch(label),
+        ["offset", bytes] => match constant(bytes)? {
+            Constant::Integer { bits, is_unsigned } => {
+                emitter.offset(if is_unsigned { bits.try_into() } else { (bits as i64).try_into() }.ok()?)
+            }
+            _ => return None,
+        },
+        ["negate"] => emitter.negate(),
+        ["select", word] => emitter.select(part(word)?),
         ["dup"] => emitter.duplicate(),
         ["swap"] => emitter.swap(),
         ["drop"] => emitter.discard(),

@@ -73,11 +73,31 @@ fn guards_and_locals() {
 }
 
 #[test]
+fn operands_take_selectors_signs_and_offsets() {
+    check("push a; offset 24; offset -32; load global f32", "ld.global.f32 %f32_0, [%u64_0+-8]; [%f32_0: f32]");
+    check("push i; dup; push p; negate; op selp", "selp.u32 %u32_1, %u32_0, %u32_0, !%pred_0; [%u32_1: u32]");
+    check("again:; push p; negate; unless; branch again", "@%pred_0 bra again; []");
+    check(
+        "push i; select b2; negate; push s; select h1; push i; op vmad.u32",
+        "vmad.u32.u32.s32 %u32_2, -%u32_0.b2, %s32_0.h1, %u32_1; [%u32_2: u32]",
+    );
+    check(
+        "push i; dup; select b7654; push i; op vadd4.u32 -> b20",
+        "vadd4.u32.u32.u32 %u32_2.b20, %u32_0, %u32_0.b7654, %u32_1; [%u32_2: u32]",
+    );
+    let refused = |op, stack| format!("no form of `{op}` for `sm_80` takes the values on top of the stack ({stack})");
+    check("push i; offset 4; op brev", &refused("brev", "[%u32_0+4: u32]"));
+    check("push i; op brev -> b0", &refused("brev", "[%u32_0: u32]"));
+    check("push s; dup; negate; dup; op vmad.s32", &refused("vmad.s32", "[%s32_0: s32, -%s32_0: s32, -%s32_0: s32]"));
+    check("push s; negate; set s", "the local `s` is `.s32`, and the top of the stack is not ([-%s32_0: s32])");
+}
+
+#[test]
 fn errors_show_the_stack() {
     check("op add", "`add` pops 2, but the stack is empty ([])");
     check(
         "push i; push x; op add",
-        "no form of `add` for `sm_80` takes the types on top of the stack ([%u32_0: u32, %f32_0: f32])",
+        "no form of `add` for `sm_80` takes the values on top of the stack ([%u32_0: u32, %f32_0: f32])",
     );
     check(
         "push i; push s; op add",
@@ -152,7 +172,7 @@ fn module_with(form: &Form) -> Option<String> {
         emitter.label("start")?;
         let pops = leaves().map(|need| push_operand(&mut emitter, need, has_list)).sum::<Outcome<usize>>()?;
         let pushes = leaves().filter(|need| need.is_result).map(|need| usize::from(need.lanes.max(1))).sum();
-        emitter.op_with(&form.mnemonic(), Effect { pops: Some(pops), pushes: Some(pushes) })?;
+        emitter.op_with(&form.mnemonic(), Effect { pops: Some(pops), pushes: Some(pushes), ..Effect::default() })?;
         emitter.finish()
     };
     build().ok()

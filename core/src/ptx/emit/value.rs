@@ -4,7 +4,7 @@ use crate::ptx::{
     Class, Type,
     check::{accepts_constant, accepts_register},
     isa::Kind,
-    syntax::Constant,
+    syntax::{Constant, Selector},
 };
 use alloc::{
     format,
@@ -21,6 +21,7 @@ const MOST_SHOWN: usize = 12;
 pub struct Value {
     pub(super) text: String,
     pub(super) sort: Sort,
+    pub(super) marks: Marks,
     /// The number of the instruction that writes it, from 1; or 0.
     pub(super) made_at: u32,
 }
@@ -36,6 +37,14 @@ pub(super) enum Sort {
     Callee(Kind, Vec<Type>, Vec<Type>),
 }
 
+/// What is written around a register, which only some operands allow.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Marks {
+    pub is_negated: bool,
+    pub selector: Selector,
+    pub offset: i32,
+}
+
 /// How far a value is from what an operand wants. The lowest sum picks among signatures.
 pub(super) type Cost = u32;
 
@@ -46,7 +55,7 @@ const NARROWED: Cost = 4;
 
 impl Value {
     pub(super) fn new(text: &str, sort: Sort) -> Self {
-        Self { text: text.into(), sort, made_at: 0 }
+        Self { text: text.into(), sort, marks: Marks::default(), made_at: 0 }
     }
 
     pub(super) fn callee(name: &str, kind: Kind, parameters: &[Type], results: &[Type]) -> Self {
@@ -71,10 +80,26 @@ impl Value {
         }
     }
 
+    /// Its text with its marks.
+    pub(super) fn written(&self) -> String {
+        let Marks { is_negated, selector, offset } = self.marks;
+        let sign = if self.ty() == Some(Type::Pred) { "!" } else { "-" };
+        match (self.marks == Marks::default(), offset) {
+            (true, _) => self.text.clone(),
+            (false, 0) => format!("{}{}{selector}", if is_negated { sign } else { "" }, self.text),
+            (false, _) => format!("{}+{offset}", self.text),
+        }
+    }
+
+    /// As [`as_operand`](Self::as_operand), where there can be no marks.
+    pub(super) fn as_plain_operand(&self, wanted: Type) -> Option<(String, Cost)> {
+        self.as_operand(wanted, false).filter(|_| self.marks == Marks::default())
+    }
+
     /// How it is written as an operand of this type, and at what cost; unless it cannot be one.
     pub(super) fn as_operand(&self, wanted: Type, may_be_wider: bool) -> Option<(String, Cost)> {
         match self.sort {
-            Sort::Typed(ty) => Some((self.text.clone(), type_cost(wanted, ty, may_be_wider)?)),
+            Sort::Typed(ty) => type_cost(wanted, ty, may_be_wider).map(|cost| (self.written(), cost)),
             Sort::Constant(constant, Some(ty)) => {
                 let constant = converted(constant, ty).filter(|&constant| accepts_constant(wanted, constant))?;
                 Some((literal(constant), type_cost(wanted, ty, false)?))
@@ -134,7 +159,7 @@ fn literal(constant: Constant) -> String {
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(crate::ptx::abridged(&self.text))?;
+        f.write_str(crate::ptx::abridged(&self.written()))?;
         self.ty().map_or(Ok(()), |ty| write!(f, ": {}", ty.name()))
     }
 }

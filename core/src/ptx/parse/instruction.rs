@@ -5,30 +5,11 @@ use crate::{
     ptx::{
         abridged,
         lexer::word_spans,
-        syntax::{Constant, Guard, Instruction, Lanes, MnemonicId, Name, Operand, OperandKind, Prefix, Run, Selector},
+        syntax::{Constant, Guard, Instruction, MnemonicId, Name, Operand, OperandKind, Prefix, Run, Selector},
     },
     source::Span,
 };
 use alloc::{format, string::String};
-
-impl Selector {
-    /// Reads `x` or `b3210`.
-    pub fn named(word: &str) -> Option<Self> {
-        let lanes = |written: &[u8]| {
-            let mut lanes = Lanes { count: written.len() as u8, digits: [0; 4] };
-            for (at, digit) in written.iter().enumerate() {
-                *lanes.digits.get_mut(at)? = char::from(*digit).to_digit(8)? as u8;
-            }
-            (!written.is_empty()).then_some(lanes)
-        };
-        match word.as_bytes() {
-            [letter] => b"xyzwrgba".iter().position(|known| known == letter).map(|at| Self::Component(at as u8 % 4)),
-            [b'b', digits @ ..] => lanes(digits).map(Self::Bytes),
-            [b'h', digits @ ..] => lanes(digits).map(Self::Halves),
-            _ => None,
-        }
-    }
-}
 
 impl Parser<'_> {
     pub(super) fn guarded_instruction(&mut self) -> Step {

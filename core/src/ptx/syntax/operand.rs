@@ -2,6 +2,7 @@
 
 use super::{FunctionId, LabelId, Run, VariableId};
 use crate::{ptx::Special, source::Span};
+use core::fmt;
 
 /// One operand, or one element of an operand.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,9 +102,10 @@ pub enum Prefix {
 }
 
 /// The dotted part after a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Selector {
     /// None.
+    #[default]
     None,
     /// `.x` to `.w`, or `.r` to `.a`, as 0 to 3.
     Component(u8),
@@ -113,11 +115,43 @@ pub enum Selector {
     Halves(Lanes),
 }
 
+impl Selector {
+    /// Reads `x` or `b3210`.
+    pub fn named(word: &str) -> Option<Self> {
+        let lanes = |written: &[u8]| {
+            let mut lanes = Lanes { count: written.len() as u8, digits: [0; 4] };
+            for (at, digit) in written.iter().enumerate() {
+                *lanes.digits.get_mut(at)? = char::from(*digit).to_digit(8)? as u8;
+            }
+            (!written.is_empty()).then_some(lanes)
+        };
+        match word.as_bytes() {
+            [letter] => b"xyzwrgba".iter().position(|known| known == letter).map(|at| Self::Component(at as u8 % 4)),
+            [b'b', digits @ ..] => lanes(digits).map(Self::Bytes),
+            [b'h', digits @ ..] => lanes(digits).map(Self::Halves),
+            _ => None,
+        }
+    }
+}
+
+/// Prints as in PTX, with its dot.
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (letter, digits) = match self {
+            Self::None => return Ok(()),
+            Self::Component(lane) => (['x', 'y', 'z', 'w'][usize::from(lane % 4)], &[][..]),
+            Self::Bytes(lanes) => ('b', lanes.digits()),
+            Self::Halves(lanes) => ('h', lanes.digits()),
+        };
+        write!(f, ".{letter}").and(digits.iter().try_for_each(|digit| write!(f, "{digit}")))
+    }
+}
+
 /// The digits of a video selector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lanes {
-    pub(crate) count: u8,
-    pub(crate) digits: [u8; 4],
+    count: u8,
+    digits: [u8; 4],
 }
 
 impl Lanes {
