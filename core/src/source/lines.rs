@@ -1,7 +1,7 @@
 //! Lines and columns for byte offsets.
 
 use super::Span;
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 /// A place as people name it. Both count from 1, and a column is a character.
@@ -21,10 +21,15 @@ pub struct LineIndex {
 }
 
 impl LineIndex {
-    /// Indexes `text`.
+    /// Indexes `text`, whose lines may end in LF, CRLF or CR.
     pub fn new(text: &str) -> Self {
-        let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
-        Self { starts: core::iter::once(0).chain(after_newlines).collect(), text_len: text.len() as u32 }
+        let (bytes, mut starts) = (text.as_bytes(), vec![0]);
+        for at in memchr::memchr2_iter(b'\n', b'\r', bytes) {
+            if !bytes[at..].starts_with(b"\r\n") {
+                starts.push(at as u32 + 1);
+            }
+        }
+        Self { starts, text_len: text.len() as u32 }
     }
 
     /// The line that holds `offset`, from 1.
@@ -32,7 +37,7 @@ impl LineIndex {
         self.starts.partition_point(|&start| start <= offset) as u32
     }
 
-    /// The span of a line, counted from 1, without its `\n`.
+    /// The span of a line, counted from 1, without the last byte of its line end.
     pub fn line_span(&self, line: u32) -> Option<Span> {
         let start = *self.starts.get(line.checked_sub(1)? as usize)?;
         let end = self.starts.get(line as usize).map_or(self.text_len, |next| next - 1);
@@ -59,5 +64,11 @@ mod tests {
         assert_eq!(lines.line_column(text, 10), LineColumn { line: 3, column: 1 });
         assert_eq!(lines.line_span(2), Some(Span::new(3, 9)));
         assert_eq!(lines.line_span(4), None);
+    }
+
+    #[test]
+    fn each_kind_of_line_end_counts_once() {
+        let lines = LineIndex::new("a\rb\r\nc\n\rd");
+        assert_eq!([0, 2, 5, 8].map(|offset| lines.line(offset)), [1, 2, 3, 5]);
     }
 }
