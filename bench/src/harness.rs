@@ -31,6 +31,12 @@ pub fn compare(name: &str, (amount, unit): (f64, &str), ours: &mut dyn FnMut(), 
     }
 }
 
+/// The process's CPU time for one call, in seconds: a quick look, for tables of many figures.
+pub fn best_of_few(job: &mut dyn FnMut()) -> f64 {
+    let first = seconds_per_call(job);
+    if first > 0.2 { first } else { first.min(seconds_per_call(job)) }
+}
+
 fn seconds_per_call(job: &mut dyn FnMut()) -> f64 {
     let mut calls = 1u32;
     loop {
@@ -40,7 +46,7 @@ fn seconds_per_call(job: &mut dyn FnMut()) -> f64 {
         if spent >= SHORTEST_ROUND {
             return spent.as_secs_f64() / f64::from(calls);
         }
-        calls *= 4;
+        calls = calls.saturating_mul((1.2 * SHORTEST_ROUND.div_duration_f64(spent)).clamp(2.0, 100.0) as u32);
     }
 }
 

@@ -3,6 +3,7 @@
 // A build with few features leaves some of the harness unused.
 #![cfg_attr(not(feature = "default"), allow(dead_code))]
 
+mod features;
 mod harness;
 
 #[cfg(all(feature = "ptx", feature = "run"))]
@@ -24,6 +25,7 @@ mod vfabi;
 mod wgsl;
 
 const BENCHMARKS: &[(&str, fn())] = &[
+    ("features", features::run),
     #[cfg(feature = "tgsi")]
     ("tgsi", tgsi::run),
     #[cfg(all(feature = "ptx", feature = "run"))]
