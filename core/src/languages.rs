@@ -60,21 +60,28 @@ impl LanguageId {
     /// The enabled language that the start of `text` is clearly in.
     pub fn guess(text: &str) -> Option<Self> {
         const CLEAR: u32 = 40;
-        let scores = RESEMBLANCES.iter().map(|&(language, resemblance)| (language, resemblance(text)));
-        scores.filter(|&(_, score)| score >= CLEAR).max_by_key(|&(_, score)| score).map(|(language, _)| language)
+        let (mut best, mut to_beat) = (None, CLEAR - 1);
+        for &(language, resemblance) in RESEMBLANCES {
+            let score = if to_beat < 100 { resemblance(text) } else { break };
+            if score > to_beat {
+                (best, to_beat) = (Some(language), score);
+            }
+        }
+        best
     }
 }
 
 /// Scores a text from 0 to 100.
 type Resemblance = fn(&str) -> u32;
 
+/// The first wins a tie: a TableGen file may quote much PTX.
 const RESEMBLANCES: &[(LanguageId, Resemblance)] = &[
-    #[cfg(feature = "ptx")]
-    (LanguageId::Ptx, crate::ptx::resemblance),
-    #[cfg(feature = "tablegen")]
-    (LanguageId::Tablegen, crate::tablegen::resemblance),
     #[cfg(feature = "tgsi")]
     (LanguageId::Tgsi, crate::tgsi::resemblance),
     #[cfg(feature = "vfabi")]
     (LanguageId::Vfabi, crate::vfabi::resemblance),
+    #[cfg(feature = "tablegen")]
+    (LanguageId::Tablegen, crate::tablegen::resemblance),
+    #[cfg(feature = "ptx")]
+    (LanguageId::Ptx, crate::ptx::resemblance),
 ];

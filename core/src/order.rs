@@ -1,6 +1,6 @@
 //! One sort for all lists that are off the hot path. Each use of `slice::sort` adds kilobytes to the page's download.
 
-use alloc::vec::Vec;
+use alloc::{collections::BinaryHeap, vec::Vec};
 
 /// Sorts by a pair of numbers, keeping the order of equal items.
 pub fn sort_by_key<T>(items: &mut [T], key: impl Fn(&T) -> (u32, u32)) {
@@ -21,10 +21,10 @@ pub fn sort_by_key<T>(items: &mut [T], key: impl Fn(&T) -> (u32, u32)) {
 
 type Keyed = Vec<((u32, u32), usize)>;
 
+/// A heap sort is the least code, and most lists are in order already.
 #[inline(never)]
-fn in_order(mut keyed: Keyed) -> Keyed {
-    keyed.sort_unstable();
-    keyed
+fn in_order(keyed: Keyed) -> Keyed {
+    if keyed.is_sorted() { keyed } else { BinaryHeap::from(keyed).into_sorted_vec() }
 }
 
 #[cfg(test)]

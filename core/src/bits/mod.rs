@@ -5,4 +5,5 @@ mod field;
 mod svg;
 
 pub use diagram::{Bit, Diagram, DiagramField, NamedValue};
+#[doc(hidden)]
 pub use field::Field;

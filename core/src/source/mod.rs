@@ -1,6 +1,7 @@
 //! Places in source text, and what we have to say about them.
 
 mod diagnostic;
+#[doc(hidden)]
 pub mod embedded;
 mod lines;
 mod span;
@@ -10,6 +11,7 @@ mod utf16;
 pub use diagnostic::{Action, Diagnostic, Diagnostics, Fix, Label, Parsed, Severity, TextEdit};
 pub use lines::{LineColumn, LineIndex};
 pub use span::{FileId, Span};
+#[doc(hidden)]
 pub use suggest::closest;
 pub use utf16::{Utf16Map, Utf16Offset};
 

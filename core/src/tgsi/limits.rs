@@ -15,5 +15,5 @@ pub const MAX_LISTED_SHADERS: usize = 500;
 /// The most rows in the view of what changes between two dialects.
 pub const MAX_COMPARED_WORDS: usize = 300;
 
-/// The longest token stream whose problem list offers to turn it into text.
-pub const MAX_WORDS_IN_FIX: usize = 1 << 14;
+/// The longest token stream whose problem list and header token offer to turn it into text, or into words.
+pub const MAX_WORDS_IN_FIX: usize = 1 << 12;

@@ -18,6 +18,7 @@ mod limits;
 mod parse;
 mod paste;
 mod print;
+mod resemblance;
 #[cfg(feature = "kernel")]
 pub mod run;
 mod shader;
@@ -25,13 +26,24 @@ mod tokens;
 
 pub use check::check;
 pub use document::LANGUAGE;
-pub use isa::*;
-pub use limits::*;
+pub use isa::{
+    Components, DataType, Dialect, Entry, Family, File, Format, Interpolation, Location, MemoryType, Opcode, Origin,
+    PixelCenter, Primitive, PropertyName, Qualifier, ReturnType, Semantic, Shape, Stage, Target, Vocabulary,
+};
 pub use parse::parse;
-pub use paste::{Found, find, import, load, resemblance};
+pub use paste::{Found, find, import, load};
 pub use print::{Precision, print};
-pub use shader::*;
+pub use shader::{
+    Declaration, Gap, Immediate, Index, Indirect, Instruction, Interpolate, Mask, Memory, Operand, Predicate, Property,
+    Resource, SemanticUse, Shader, Statement, Swizzle,
+};
 pub use tokens::{decode, encode};
+
+pub(crate) use resemblance::resemblance;
+use {
+    isa::{Word, is_word_byte, key_of},
+    limits::*,
+};
 
 #[cfg(test)]
 mod tests;

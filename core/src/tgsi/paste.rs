@@ -17,8 +17,10 @@ use core::fmt::Write;
 #[derive(Clone, Debug)]
 pub enum Found {
     /// Its text, from its stage on.
+    #[doc(hidden)]
     Text(Embedded),
     /// Its tokens.
+    #[doc(hidden)]
     Tokens(HexWords),
 }
 
@@ -73,7 +75,7 @@ pub fn import(bytes: &[u8]) -> Option<String> {
     let (words, rest) = bytes.as_chunks();
     let mut text = export::hex(&words.iter().map(|&word| u32::from_le_bytes(word)).collect::<Vec<_>>());
     if !rest.is_empty() {
-        _ = writeln!(text, "// the file ends with {} of a word's 4 bytes: {rest:02x?}", rest.len());
+        _ = writeln!(text, "// the file ends with {} of a word's 4 bytes", rest.len());
     }
     Some(text)
 }
@@ -207,9 +209,10 @@ fn is_token_stream(hex: &HexWords) -> bool {
         || has_header && hex.words.get(1).is_some_and(|&processor| processor <= layout::PROCESSOR.max())
 }
 
+const STAGES: [&str; 6] = ["VERT", "FRAG", "GEOM", "COMP", "TESS_CTRL", "TESS_EVAL"];
+
 /// The length of the stage's name at the start of `text`, if it is a whole word.
-fn stage_len(text: &[u8]) -> Option<usize> {
-    const STAGES: [&str; 6] = ["VERT", "FRAG", "GEOM", "COMP", "TESS_CTRL", "TESS_EVAL"];
+pub(super) fn stage_len(text: &[u8]) -> Option<usize> {
     let len = text.iter().take(10).take_while(|&&byte| is_word_byte(byte)).count();
     STAGES.iter().any(|stage| stage.as_bytes().eq_ignore_ascii_case(&text[..len])).then_some(len)
 }
@@ -225,24 +228,19 @@ fn line_before(text: &str, at: usize) -> &str {
     &before[before.rfind(['\n', '\r']).map_or(0, |end| end + 1)..]
 }
 
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
 fn is_blank(line: &str) -> bool {
-    let line = line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let line = line.trim_start_matches(is_space);
     line.is_empty() || line.starts_with(['#', ';']) || line.starts_with("//") || line.starts_with("/*")
 }
 
 /// The first stage's name that ends its line or has a statement after it.
 fn possible_header(text: &str) -> Option<usize> {
-    const STEMS: [u32; 5] = [
-        key_of(b"VERT") as u32,
-        key_of(b"FRAG") as u32,
-        key_of(b"GEOM") as u32,
-        key_of(b"COMP") as u32,
-        key_of(b"TESS") as u32,
-    ];
     let bytes = text.as_bytes();
-    let is_stem = |four: &[u8; 4]| STEMS.contains(&(u32::from_le_bytes(*four) & !0x2020_2020));
-    let mut stems = bytes.array_windows().enumerate().filter(|(_, four)| is_stem(four)).map(|(at, _)| at);
-    stems.find(|&at| {
+    let is_header = |at: usize| {
         let Some(len) = stage_len(&bytes[at..]).filter(|_| at == 0 || !is_word_byte(bytes[at - 1])) else {
             return false;
         };
@@ -251,22 +249,52 @@ fn possible_header(text: &str) -> Option<usize> {
             || before.next().is_some_and(|word| word.eq_ignore_ascii_case("PROPERTY"));
         let rest = line_from(text, at + len);
         !is_value && (is_blank(rest) || starts_statement(rest))
-    })
+    };
+    // Any four bytes hold a pair that starts at a multiple of three, so the other pairs need no look.
+    let mut pair = 0;
+    while pair + 1 < bytes.len() {
+        if STAGE_PAIRS[usize::from(bytes[pair] & 31)] >> (bytes[pair + 1] & 31) & 1 == 1 {
+            for at in pair.saturating_sub(2)..pair + 1 {
+                if let [a, b, c, d, ..] = bytes[at..]
+                    && matches!(
+                        &[a | 0x20, b | 0x20, c | 0x20, d | 0x20],
+                        b"vert" | b"frag" | b"geom" | b"comp" | b"tess"
+                    )
+                    && is_header(at)
+                {
+                    return Some(at);
+                }
+            }
+        }
+        pair += 3;
+    }
+    None
 }
+
+/// For each letter, one bit for each that follows it within the first four of a stage's name. Letters count from 1.
+static STAGE_PAIRS: [u32; 32] = {
+    let (mut table, mut cell) = ([0; 32], 0);
+    while cell < 3 * STAGES.len() {
+        let (name, at) = (STAGES[cell / 3].as_bytes(), cell % 3);
+        table[name[at] as usize & 31] |= 1 << (name[at + 1] & 31);
+        cell += 1;
+    }
+    table
+};
 
 /// Where shaders start: at the possible headers that statements follow.
 fn headers(text: &str, host: Host) -> Vec<usize> {
     let (mut found, mut from) = (Vec::new(), 0);
+    let first_word = text.len() - text.trim_start_matches(is_space).len();
     while let Some(at) = possible_header(&text[from..]).map(|offset| from + offset) {
         from = at + stage_len(&text.as_bytes()[at..]).unwrap_or(1);
-        let lead = line_before(text, at).trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let lead = line_before(text, at).trim_start_matches(is_space);
         let ahead = &text[from..text.floor_char_boundary(from + 4096)];
         let lines = ahead.split(['\n', '\r']).filter(|line| !is_blank(line));
         let mut lines = lines.take_while(|line| stage_len(line.trim_start().as_bytes()).is_none());
         let is_header = if lead.is_empty() {
             // The first statements may be at fault, or not yet typed.
-            lines.take(3).any(starts_statement)
-                || host == Host::Plain && text[..at].trim_start().len() <= 3 && is_blank(&text[..at])
+            lines.take(3).any(starts_statement) || host == Host::Plain && at == first_word
         } else {
             // After other text, `frag` is prose or the end of a file's name, unless the shader is in lower case too.
             let is_alike = |line: &str| {
@@ -283,27 +311,4 @@ fn headers(text: &str, host: Host) -> Vec<usize> {
 
 fn first_statement(text: &str) -> Option<usize> {
     text.split('\n').find(|line| starts_statement(line)).map(|line| Span::of_part(text, line).start as usize)
-}
-
-/// How much a text looks like TGSI, from 0 to 100, judged by its start.
-pub fn resemblance(text: &str) -> u32 {
-    let text = &text[..text.floor_char_boundary(16 << 10)];
-    let start = text.to_ascii_uppercase().replace(['\t', '\u{a0}'], " ");
-    let count = |marks: &[&str]| marks.iter().filter(|&mark| start.contains(mark)).count() as u32;
-    let has_stage =
-        start.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| stage_len(word.as_bytes()).is_some());
-    // In lower case, these are everyday C.
-    let registers = ["TEMP[", " IN[", " OUT[", "CONST[", "IMM[", "SAMP[", " SV["]
-        .iter()
-        .filter(|&file| text.contains(file))
-        .count() as u32;
-    let keywords = count(&["DCL IN[", "DCL OUT[", "DCL TEMP[", "DCL SV[", "FLT32 {", "INT32 {", ": END"]);
-    let words = start.split([' ', ',', '\n', '\r']).map(|word| word.trim_start_matches("0X"));
-    let mut hex = words.filter(|word| word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit()));
-    let is_stream = hex.next().is_some_and(|word| word.ends_with("02"))
-        && hex.next().is_some_and(|word| word.starts_with("0000000"));
-    // `0x47415246` and the like: a stage's name packed into a word.
-    let is_packed = count(&["47415246", "54524556", "4D4F4547", "504D4F43"]) > 0;
-    (10 * u32::from(has_stage) + 20 * registers.min(2) + 30 * keywords + 60 * u32::from(is_stream || is_packed))
-        .min(100)
 }

@@ -16,8 +16,26 @@ pub enum Precision {
 
 /// The text of a shader, laid out as Mesa's dumps are.
 pub fn print(shader: &Shader, precision: Precision) -> String {
+    let round: Round = |printer, value, places| _ = printer.formatted(format_args!("{value:.places$}"));
+    print_with(shader, (precision == Precision::LikeMesa).then_some(round))
+}
+
+/// [`print`] with [`Precision::Exact`]. A program that needs no more is spared the code that rounds.
+pub(super) fn exact_text(shader: &Shader) -> String {
+    print_with(shader, None)
+}
+
+/// The shortest decimal that reads back as `value`.
+pub(super) fn float_text(value: impl zmij::Float) -> String {
+    zmij::Buffer::new().format(value).into()
+}
+
+/// Prints a number with so many decimal places.
+type Round = fn(&mut Printer<'_>, f64, usize);
+
+fn print_with(shader: &Shader, like_mesa: Option<Round>) -> String {
     let out = Vec::with_capacity(24 * shader.statements.len() + 16 * shader.operands.len() + 128);
-    let mut printer = Printer { out, shader, precision };
+    let mut printer = Printer { out, shader, like_mesa };
     if shader.header.is_some() {
         printer.name(shader.stage).put("\n");
     }
@@ -39,13 +57,13 @@ pub fn print(shader: &Shader, precision: Precision) -> String {
 
 /// One statement, without an instruction's number. An immediate has the given one.
 pub(super) fn statement_text(shader: &Shader, index: usize, immediate_number: usize) -> String {
-    let mut printer = Printer { out: Vec::new(), shader, precision: Precision::Exact };
+    let mut printer = Printer { out: Vec::new(), shader, like_mesa: None };
     printer.statement(&shader.statements[index], immediate_number as u64);
     printer.finish()
 }
 
 pub(super) fn operand_text(shader: &Shader, operand: &Operand) -> String {
-    let mut printer = Printer { out: Vec::new(), shader, precision: Precision::Exact };
+    let mut printer = Printer { out: Vec::new(), shader, like_mesa: None };
     printer.operand(operand);
     printer.finish()
 }
@@ -55,7 +73,7 @@ const COMPONENTS: [u8; 4] = *b"xyzw";
 struct Printer<'a> {
     out: Vec<u8>,
     shader: &'a Shader,
-    precision: Precision,
+    like_mesa: Option<Round>,
 }
 
 impl Write for Printer<'_> {
@@ -130,7 +148,7 @@ impl Printer<'_> {
         self.put("PROPERTY ").name(it.name).put(" ");
         match it.name.values().iter().find(|value| value.number(self.shader.dialect) == Some(it.value)) {
             Some(value) => self.put(value.name),
-            None if self.precision == Precision::LikeMesa => self.signed((it.value as i32).into()),
+            None if self.like_mesa.is_some() => self.signed((it.value as i32).into()),
             None => self.unsigned(it.value.into()),
         };
     }
@@ -140,7 +158,7 @@ impl Printer<'_> {
         let wide = |at: usize| u64::from(it.words[2 * at]) | u64::from(it.words[2 * at + 1]) << 32;
         // A double can be written as its two words only if the other is too.
         let is_plain = |bits: u64| !f64::from_bits(bits).is_nan() || bits << 13 == 0 && bits >> 51 & 1 == 1;
-        let in_words = self.precision == Precision::Exact && !(is_plain(wide(0)) && is_plain(wide(1)));
+        let in_words = self.like_mesa.is_none() && !(is_plain(wide(0)) && is_plain(wide(1)));
         for at in 0..if it.data_type.is_wide() { 2 } else { 4 } {
             self.put_if(at > 0, ", ");
             match it.data_type {
@@ -160,7 +178,7 @@ impl Printer<'_> {
 
     /// C's `%10.4f`, or a longer form where that would lose bits that are wanted.
     fn float(&mut self, value: f32) -> &mut Self {
-        let (exact, negative) = (self.precision == Precision::Exact, value.is_sign_negative());
+        let (exact, negative) = (self.like_mesa.is_none(), value.is_sign_negative());
         if !value.is_finite() {
             // Only Mesa's parser reads the names, and only the others read the bits.
             let has_name = self.shader.dialect == Dialect::Mesa && value.to_bits() << 10 == 0;
@@ -179,13 +197,15 @@ impl Printer<'_> {
             self.spaces(5usize.saturating_sub(width)).put_if(negative, "-").unsigned(whole).put(".");
             self.out.extend([1000, 100, 10, 1].map(|unit| b'0' + (fraction / unit % 10) as u8));
             self
-        } else if !exact {
-            self.formatted(format_args!("{:.4}", f64::from(value)))
+        } else if let Some(round) = self.like_mesa {
+            round(self, value.into(), 4);
+            self
         } else if value.abs().to_bits() == 0x15ae_43fd {
             // The one float whose shortest form is misread by parsers that go through a double.
             self.put_if(negative, "-").put("7.03853069e-26")
         } else {
-            self.formatted(format_args!("{value:>10?}"))
+            let text = float_text(value);
+            self.spaces(10usize.saturating_sub(text.len())).put(&text)
         }
     }
 
@@ -201,10 +221,11 @@ impl Printer<'_> {
             self.put_if(value.is_sign_negative(), "-").unsigned(whole).put(".");
             self.out.extend((0..8).rev().map(|place| b'0' + (fraction / 10u64.pow(place) % 10) as u8));
             self
-        } else if self.precision == Precision::Exact {
-            self.formatted(format_args!("{value:?}"))
+        } else if let Some(round) = self.like_mesa {
+            round(self, value, 8);
+            self
         } else {
-            self.formatted(format_args!("{value:.8}"))
+            self.put(&float_text(value))
         }
     }
 
@@ -297,7 +318,7 @@ impl Printer<'_> {
         if let Some(memory) = it.memory {
             self.memory(memory);
         }
-        let implied = self.precision == Precision::LikeMesa && shader.dialect == Dialect::Mesa11;
+        let implied = self.like_mesa.is_some() && shader.dialect == Dialect::Mesa11;
         if let Some(label) = it.label.or((implied && it.opcode.takes_label()).then_some(0)) {
             self.put(" :").unsigned(label.into());
         }

@@ -29,7 +29,7 @@ struct Registers<'a, 'c> {
     immediates: usize,
     /// The last declaration before any instruction, or the header.
     last_declaration: Span,
-    /// The undeclared registers that have been reported.
+    /// The undeclared registers that have been reported, in order.
     reported: Vec<(Bank, i16)>,
     written: Written,
 }
@@ -178,9 +178,9 @@ impl Registers<'_, '_> {
             File::Immediate => usize::from(index) < self.immediates,
             _ => self.at_or_below(bank, index).is_some_and(|range| range.bank == bank && index <= range.last),
         });
-        if !is_declared && !self.reported.contains(&(bank, index)) {
+        if !is_declared && let Err(at) = self.reported.binary_search(&(bank, index)) {
             if !self.checker.diagnostics.is_full() {
-                self.reported.push((bank, index));
+                self.reported.insert(at, (bank, index));
             }
             let name = name_of(bank, index.into());
             // Mesa itself leaves out the declaration of shared memory.

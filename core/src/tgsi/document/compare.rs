@@ -6,6 +6,7 @@ use crate::{
     source::{Action, Severity},
     tgsi::{
         parse::parse_excerpt,
+        print::exact_text,
         tokens::{Token, encode_with, trace},
         *,
     },
@@ -23,7 +24,7 @@ impl Document {
         let mut blocks = vec![Block::Form(vec![dialect_control("compare", "Compare with", other, Some(dialect))])];
 
         // Both sides are read from one text, so that their statements pair up by place.
-        let printed = self.text().is_none().then(|| print(&self.shader, Precision::Exact));
+        let printed = self.text().is_none().then(|| exact_text(&self.shader));
         let text = printed.as_deref().or(self.text()).unwrap_or_default();
         let (ours, theirs) = (parse_excerpt(text, dialect), parse_excerpt(text, other));
         let is_new = |span| !ours.diagnostics.iter().any(|old| old.span == span);

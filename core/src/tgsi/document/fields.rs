@@ -11,7 +11,7 @@ use crate::{
         *,
     },
 };
-use alloc::{format, string::String, vec, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 /// How a field's number is to be read.
 #[derive(Clone, Copy)]
@@ -28,13 +28,10 @@ pub enum Values {
     Padding,
 }
 
-const FLAG: Values = Values::List(&["no", "yes"]);
 const TYPES: Values = Values::List(&["declaration", "immediate", "instruction", "property"]);
 const COMPONENTS: Values = Values::List(&["x", "y", "z", "w"]);
 const MASKS: Values =
     Values::List(&["none", "x", "y", "xy", "z", "xz", "yz", "xyz", "w", "xw", "yw", "xyw", "zw", "xzw", "yzw", "xyzw"]);
-const FILES: Values = Values::Names(File::ENTRIES);
-const TARGETS: Values = Values::Names(Target::ENTRIES);
 
 /// One field of one kind of token.
 #[derive(Clone, Copy)]
@@ -48,21 +45,98 @@ pub struct Spec {
     meaning: &'static str,
 }
 
-fn spec(field: Field, values: Values, role: impl Into<Option<Role>>, meaning: &'static str) -> Spec {
-    Spec { field, values, role: role.into(), letter: None, meaning }
-}
+/// The fields of one token, lowest first.
+#[derive(Default)]
+struct Specs(Vec<Spec>);
 
-fn swizzle(places: Field) -> impl Iterator<Item = Spec> {
-    const PLACES: [(&str, &str); 4] = [
-        ("SwizzleX", "The component that is read in the place of `x`."),
-        ("SwizzleY", "The component that is read in the place of `y`."),
-        ("SwizzleZ", "The component that is read in the place of `z`."),
-        ("SwizzleW", "The component that is read in the place of `w`."),
-    ];
-    (0..places.width / 2).zip(PLACES).map(move |(place, (name, meaning))| {
-        let field = Field { name, lsb: places.lsb + 2 * place, width: 2 };
-        Spec { letter: Some(place.into()), ..spec(field, COMPONENTS, Role::Swizzle, meaning) }
-    })
+impl Specs {
+    /// Adds a field, unless the dialect lacks it.
+    #[inline(never)]
+    fn add(&mut self, &field: &Field, &values: &Values, role: Option<Role>, meaning: &'static str) -> &mut Self {
+        self.insert(Spec { field, values, role, letter: None, meaning })
+    }
+
+    fn insert(&mut self, spec: Spec) -> &mut Self {
+        if spec.field.width > 0 {
+            self.0.insert(self.0.iter().take_while(|lower| lower.field.lsb < spec.field.lsb).count(), spec);
+        }
+        self
+    }
+
+    fn number(&mut self, field: &Field, role: Option<Role>, meaning: &'static str) -> &mut Self {
+        self.add(field, &Values::Number, role, meaning)
+    }
+
+    fn signed(&mut self, field: &Field, role: Role, meaning: &'static str) -> &mut Self {
+        self.add(field, &Values::Signed, Some(role), meaning)
+    }
+
+    fn flag(&mut self, field: &Field, role: Option<Role>, meaning: &'static str) -> &mut Self {
+        self.add(field, &Values::List(&["no", "yes"]), role, meaning)
+    }
+
+    fn names(&mut self, field: &Field, entries: &'static [Entry], role: Role, meaning: &'static str) -> &mut Self {
+        self.add(field, &Values::Names(entries), Some(role), meaning)
+    }
+
+    fn kind(&mut self) -> &mut Self {
+        self.add(&layout::TYPE, &TYPES, Some(Role::Keyword), "The kind of statement that starts here.")
+    }
+
+    fn length(&mut self, field: &Field) -> &mut Self {
+        self.number(field, None, "How many tokens the statement has, this one included.")
+    }
+
+    fn file(&mut self, field: &Field) -> &mut Self {
+        self.names(field, File::ENTRIES, Role::File, "The register file.")
+    }
+
+    fn index(&mut self, field: &Field) -> &mut Self {
+        self.signed(field, Role::Index, "The register's number, or what is added to an indirect index.")
+    }
+
+    fn is_indirect(&mut self, field: &Field) -> &mut Self {
+        self.flag(
+            field,
+            Some(Role::Indirect),
+            "Whether an indirect token follows, with a register to add to the index.",
+        )
+    }
+
+    fn is_2d(&mut self, field: &Field) -> &mut Self {
+        self.flag(field, None, "Whether a dimension token follows, with the first of two indices.")
+    }
+
+    fn format(&mut self, field: &Field) -> &mut Self {
+        self.add(field, &Values::Formats, Some(Role::Format), "The format of the image's texels.")
+    }
+
+    fn target(&mut self, field: &Field) -> &mut Self {
+        self.names(field, Target::ENTRIES, Role::Target, "The texture target.")
+    }
+
+    fn swizzle(&mut self, places: &Field) -> &mut Self {
+        const PLACES: [(&str, &str); 4] = [
+            ("SwizzleX", "The component that is read in the place of `x`."),
+            ("SwizzleY", "The component that is read in the place of `y`."),
+            ("SwizzleZ", "The component that is read in the place of `z`."),
+            ("SwizzleW", "The component that is read in the place of `w`."),
+        ];
+        (0..places.width / 2).fold(self, |specs, place| {
+            let (name, meaning) = PLACES[usize::from(place)];
+            let (field, letter) = (Field { name, lsb: places.lsb + 2 * place, width: 2 }, Some(place.into()));
+            specs.insert(Spec { field, values: COMPONENTS, role: Some(Role::Swizzle), letter, meaning })
+        })
+    }
+
+    /// The word of an IEEE float that holds its sign.
+    fn float(&mut self, fraction: u8, exponent: u8, role: Role) -> &mut Self {
+        let (field, role) = (|name, lsb, width| Field { name, lsb, width }, Some(role));
+        let bias = if exponent == 8 { "The power of two, plus 127." } else { "The power of two, plus 1023." };
+        self.number(&field("Fraction", 0, fraction), role, "The binary digits after the leading 1.")
+            .number(&field("Exponent", fraction, exponent), role, bias)
+            .add(&field("Sign", 31, 1), &Values::List(&["+", "-"]), role, "Whether the value is negative.")
+    }
 }
 
 impl Token {
@@ -100,160 +174,125 @@ impl Token {
 
     /// Its fields, lowest first, with padding wherever none lies.
     pub(super) fn specs(self, dialect: Dialect) -> Vec<Spec> {
-        let mut used = self.used_fields(Layout::of(dialect));
-        used.retain(|spec| spec.field.width > 0);
-        crate::order::sort_by_key(&mut used, |spec| (spec.field.lsb.into(), 0));
-        let (mut all, mut next) = (Vec::new(), 0);
-        let padding = |lsb, end: u8| {
-            let field = Field { name: "Padding", lsb, width: end - lsb };
-            (end > lsb).then(|| spec(field, Values::Padding, None, "Unused; should be 0."))
-        };
-        for spec in used {
-            all.extend(padding(next, spec.field.lsb).into_iter().chain([spec]));
-            next = spec.field.lsb + spec.field.width;
+        let mut specs = Specs::default();
+        self.add_fields(&mut specs, Layout::of(dialect));
+        let (mut end, mut higher) = (32, specs.0.len());
+        while end > 0 {
+            let below = specs.0[..higher].last().map(|spec| spec.field);
+            let lsb = below.map_or(0, |field| field.lsb + field.width);
+            specs.add(
+                &Field { name: "Padding", lsb, width: end - lsb },
+                &Values::Padding,
+                None,
+                "Unused; should be 0.",
+            );
+            (end, higher) = (below.map_or(0, |field| field.lsb), higher.saturating_sub(1));
         }
-        all.extend(padding(next, 32));
-        all
+        specs.0
     }
 
     #[rustfmt::skip]
-    fn used_fields(self, varying: &Layout) -> Vec<Spec> {
-        use {Values::*, layout::{declaration as dcl, destination as dst, instruction as inst, source as src, *}};
-        let kind = spec(TYPE, TYPES, Role::Keyword, "The kind of statement that starts here.");
-        let length = |field| spec(field, Number, None, "How many tokens the statement has, this one included.");
-        let data = Field { name: "Data", lsb: 0, width: 32 };
-        let file = |field| spec(field, FILES, Role::File, "The register file.");
-        let index = |field| spec(field, Signed, Role::Index, "The register's number, or what is added to an indirect index.");
-        let is_indirect = |field| spec(field, FLAG, Role::Indirect, "Whether an indirect token follows, with a register to add to the index.");
-        let is_2d = |field| spec(field, FLAG, None, "Whether a dimension token follows, with the first of two indices.");
-        let format = |field| spec(field, Formats, Role::Format, "The format of the image's texels.");
-        let target = |field| spec(field, TARGETS, Role::Target, "The texture target.");
+    fn add_fields(self, specs: &mut Specs, varying: &Layout) {
+        use layout::{declaration as dcl, destination as dst, instruction as inst, source as src, *};
+        const DATA: Field = Field { name: "Data", lsb: 0, width: 32 };
         match self {
-            Self::Header => vec![
-                spec(HEADER_SIZE, Number, None, "How many tokens the header has: this one and the processor."),
-                spec(BODY_SIZE, Number, None, "How many tokens follow the header."),
-            ],
-            Self::Processor => vec![spec(PROCESSOR, Names(Stage::ENTRIES), Role::Stage, "The shader's stage.")],
-            Self::Declaration => vec![
-                kind, length(dcl::COUNT), file(dcl::FILE), is_2d(dcl::DIMENSION),
-                spec(dcl::MASK, MASKS, Role::Mask, "The components in use; `x` is the lowest bit."),
-                spec(dcl::SEMANTIC, FLAG, Role::Semantic, "Whether a semantic token follows."),
-                spec(dcl::INTERPOLATE, FLAG, Role::Interpolation, "Whether an interpolation token follows."),
-                spec(dcl::INVARIANT, FLAG, Role::Invariant, "Whether every shader that computes this output alike must get the same bits."),
-                spec(dcl::LOCAL, FLAG, Role::Local, "Whether the registers need not keep their values across a call."),
-                spec(dcl::ARRAY, FLAG, Role::Array, "Whether an array token follows."),
-                spec(dcl::ATOMIC, FLAG, Role::Atomic, "Whether the buffer holds atomic counters."),
-                spec(varying.memory_type, Names(MemoryType::ENTRIES), Role::MemoryType, "For the file `MEMORY` only: whose it is."),
-            ],
-            Self::Range => vec![
-                spec(dcl::FIRST, Number, Role::Index, "The first register declared."),
-                spec(dcl::LAST, Number, Role::Last, "The last register declared."),
-            ],
-            Self::DeclaredDimension => vec![spec(dcl::INDEX_2D, Number, Role::Index, "The first of two indices, such as a constant buffer's number.")],
-            Self::Interpolate => vec![
-                spec(dcl::MODE, Names(Interpolation::ENTRIES), Role::Interpolation, "How the input varies across the primitive."),
-                spec(dcl::LOCATION, Names(Location::ENTRIES), Role::Location, "Where in the pixel it is taken."),
-                spec(varying.wrap, MASKS, Role::Wrap, "The components that are blended the short way round from 1 to 0."),
-            ],
-            Self::Semantic => [
-                spec(dcl::NAME, Names(Semantic::ENTRIES), Role::Semantic, "What the register stands for."),
-                spec(dcl::NAME_INDEX, Number, Role::SemanticIndex, "Which of the values with that semantic it is."),
-            ].into_iter().chain((0..4).map(|at| {
-                spec(varying.streams[at], Number, Role::Stream(at as u8), "The vertex stream that a geometry shader sends this component to.")
-            })).collect(),
-            Self::Image => vec![
-                target(dcl::RESOURCE), format(dcl::FORMAT),
-                spec(dcl::RAW, FLAG, Role::Raw, "Whether texels are read and written as bits, with no conversion."),
-                spec(dcl::WRITABLE, FLAG, Role::Writable, "Whether the shader may write the image."),
-            ],
-            Self::View => [target(dcl::RESOURCE)].into_iter().chain((0..4).map(|at| {
-                spec(dcl::RETURN_TYPES[at], Names(ReturnType::ENTRIES), Role::ReturnType(at as u8), "What sampling gives in this component.")
-            })).collect(),
-            Self::Array => vec![spec(dcl::ARRAY_ID, Number, Role::ArrayId, "The number by which indirect operands name this range.")],
-            Self::Immediate => vec![
-                kind, length(immediate::COUNT),
-                spec(immediate::DATA_TYPE, Names(DataType::ENTRIES), Role::DataType, "The type of the values that follow."),
-            ],
-            Self::Value(DataType::Float32, at) => float_fields(23, 8, Role::Value(at)),
-            Self::Value(DataType::Float64, at) if at % 2 == 1 => float_fields(20, 11, Role::Value(at - 1)),
+            Self::Header => specs
+                .number(&HEADER_SIZE, None, "How many tokens the header has: this one and the processor.")
+                .number(&BODY_SIZE, None, "How many tokens follow the header."),
+            Self::Processor => specs.names(&PROCESSOR, Stage::ENTRIES, Role::Stage, "The shader's stage."),
+            Self::Declaration => specs
+                .kind().length(&dcl::COUNT).file(&dcl::FILE).is_2d(&dcl::DIMENSION)
+                .add(&dcl::MASK, &MASKS, Some(Role::Mask), "The components in use; `x` is the lowest bit.")
+                .flag(&dcl::SEMANTIC, Some(Role::Semantic), "Whether a semantic token follows.")
+                .flag(&dcl::INTERPOLATE, Some(Role::Interpolation), "Whether an interpolation token follows.")
+                .flag(&dcl::INVARIANT, Some(Role::Invariant), "Whether every shader that computes this output alike must get the same bits.")
+                .flag(&dcl::LOCAL, Some(Role::Local), "Whether the registers need not keep their values across a call.")
+                .flag(&dcl::ARRAY, Some(Role::Array), "Whether an array token follows.")
+                .flag(&dcl::ATOMIC, Some(Role::Atomic), "Whether the buffer holds atomic counters.")
+                .names(&varying.memory_type, MemoryType::ENTRIES, Role::MemoryType, "For the file `MEMORY` only: whose it is."),
+            Self::Range => specs
+                .number(&dcl::FIRST, Some(Role::Index), "The first register declared.")
+                .number(&dcl::LAST, Some(Role::Last), "The last register declared."),
+            Self::DeclaredDimension => specs.number(&dcl::INDEX_2D, Some(Role::Index), "The first of two indices, such as a constant buffer's number."),
+            Self::Interpolate => specs
+                .names(&dcl::MODE, Interpolation::ENTRIES, Role::Interpolation, "How the input varies across the primitive.")
+                .names(&dcl::LOCATION, Location::ENTRIES, Role::Location, "Where in the pixel it is taken.")
+                .add(&varying.wrap, &MASKS, Some(Role::Wrap), "The components that are blended the short way round from 1 to 0."),
+            Self::Semantic => (0..4)
+                .fold(specs, |specs, at| specs.number(&varying.streams[at], Some(Role::Stream(at as u8)), "The vertex stream that a geometry shader sends this component to."))
+                .names(&dcl::NAME, Semantic::ENTRIES, Role::Semantic, "What the register stands for.")
+                .number(&dcl::NAME_INDEX, Some(Role::SemanticIndex), "Which of the values with that semantic it is."),
+            Self::Image => specs
+                .target(&dcl::RESOURCE).format(&dcl::FORMAT)
+                .flag(&dcl::RAW, Some(Role::Raw), "Whether texels are read and written as bits, with no conversion.")
+                .flag(&dcl::WRITABLE, Some(Role::Writable), "Whether the shader may write the image."),
+            Self::View => (0..4)
+                .fold(specs, |specs, at| specs.names(&dcl::RETURN_TYPES[at], ReturnType::ENTRIES, Role::ReturnType(at as u8), "What sampling gives in this component."))
+                .target(&dcl::RESOURCE),
+            Self::Array => specs.number(&dcl::ARRAY_ID, Some(Role::ArrayId), "The number by which indirect operands name this range."),
+            Self::Immediate => specs
+                .kind().length(&immediate::COUNT)
+                .names(&immediate::DATA_TYPE, DataType::ENTRIES, Role::DataType, "The type of the values that follow."),
+            Self::Value(DataType::Float32, at) => specs.float(23, 8, Role::Value(at)),
+            Self::Value(DataType::Float64, at) if at % 2 == 1 => specs.float(20, 11, Role::Value(at - 1)),
             Self::Value(data_type, at) if data_type.is_wide() => {
                 let half = if at % 2 == 1 { "The high half of a 64-bit value." } else { "The low half of a 64-bit value." };
-                vec![spec(data, Data(data_type, at % 2 == 1), Role::Value(at & 2), half)]
+                specs.add(&DATA, &Values::Data(data_type, at % 2 == 1), Some(Role::Value(at & 2)), half)
             }
-            Self::Value(data_type, at) => vec![spec(data, Data(data_type, false), Role::Value(at), "One component of the immediate.")],
-            Self::Property => vec![
-                kind, length(property::COUNT),
-                spec(property::NAME, Names(PropertyName::ENTRIES), Role::Property, "The property that the next token sets."),
-            ],
+            Self::Value(data_type, at) => specs.add(&DATA, &Values::Data(data_type, false), Some(Role::Value(at)), "One component of the immediate."),
+            Self::Property => specs
+                .kind().length(&property::COUNT)
+                .names(&property::NAME, PropertyName::ENTRIES, Role::Property, "The property that the next token sets."),
             Self::PropertyValue(name) => {
-                let values = name.map(PropertyName::values).filter(|values| !values.is_empty()).map_or(Number, Names);
-                vec![spec(data, values, Role::Value(0), name.map_or("The property's value.", |name| name.entry().help))]
+                let values = name.map(PropertyName::values).filter(|values| !values.is_empty()).map_or(Values::Number, Values::Names);
+                specs.add(&DATA, &values, Some(Role::Value(0)), name.map_or("The property's value.", |name| name.entry().help))
             }
-            Self::Instruction => vec![
-                kind,
-                spec(varying.count, Number, None, "How many tokens of the instruction follow this one."),
-                spec(varying.opcode, Names(Opcode::ENTRIES), Role::Opcode, "The operation."),
-                spec(varying.saturate, FLAG, Role::Saturate, "Whether the result is clamped to the range 0 to 1: `_SAT`."),
-                spec(varying.destinations, Number, None, "How many destinations follow."),
-                spec(varying.sources, Number, None, "How many sources follow."),
-                spec(varying.has_predicate, FLAG, None, "Whether a predicate token follows."),
-                spec(varying.has_label, FLAG, Role::Label, "Whether a label token follows."),
-                spec(varying.has_texture, FLAG, Role::Target, "Whether a texture token follows."),
-                spec(varying.has_memory, FLAG, None, "Whether a memory token follows."),
-                spec(varying.precise, FLAG, Role::Precise, "Whether optimisations that change the result are forbidden: `_PRECISE`."),
-            ],
-            Self::Predicate => swizzle(predicate::SWIZZLE).chain([
-                spec(predicate::INDEX, Signed, Role::Index, "The `PRED` register that decides which components are written."),
-                spec(predicate::NEGATE, FLAG, Role::Negate, "Whether components are written where the predicate is false instead: `!`."),
-            ]).collect(),
-            Self::Label => vec![spec(inst::LABEL, Number, Role::Label, "The number of the instruction to jump to, counting from 0.")],
-            Self::Texture => vec![
-                target(inst::TARGET),
-                spec(inst::OFFSETS, Number, None, "How many texel offset tokens follow."),
-                spec(varying.return_type, List(&["UNORM", "SNORM", "SINT", "UINT", "FLOAT", "UNKNOWN"]), None, "What the texture gives. Text cannot say, so from text it is always unknown."),
-            ],
-            Self::Offset(_) => swizzle(offset::SWIZZLE).chain([
-                spec(offset::INDEX, Signed, Role::Index, "The register whose integers are added to the texel's position."),
-                file(offset::FILE),
-            ]).collect(),
-            Self::Memory => vec![
-                spec(varying.qualifiers, Qualifiers, Role::Qualifier, "One bit for each memory qualifier, `COHERENT` lowest."),
-                target(varying.memory_target), format(varying.memory_format),
-            ],
-            Self::Destination(_) => vec![
-                file(dst::FILE), is_indirect(dst::INDIRECT), is_2d(dst::DIMENSION), index(dst::INDEX),
-                spec(dst::MASK, MASKS, Role::Mask, "The components that are written; `x` is the lowest bit."),
-            ],
-            Self::Source(_) => swizzle(src::SWIZZLE).chain([
-                file(src::FILE), is_indirect(src::INDIRECT), is_2d(src::DIMENSION), index(src::INDEX),
-                spec(src::ABSOLUTE, FLAG, Role::Absolute, "Whether the sign is dropped, before any negation: `|…|`."),
-                spec(src::NEGATE, FLAG, Role::Negate, "Whether the value is negated: `-`."),
-            ]).collect(),
-            Self::Indirect(_) | Self::DimensionIndirect(_) => vec![
-                spec(indirect::FILE, FILES, Role::IndirectFile, "The file of the register that is added to the index."),
-                spec(indirect::INDEX, Signed, Role::IndirectIndex, "That register's number."),
-                spec(indirect::COMPONENT, COMPONENTS, Role::IndirectComponent, "Which of its components is added."),
-                spec(indirect::ARRAY_ID, Number, Role::ArrayId, "The declared `ARRAY` that the access stays within, or 0 for any."),
-            ],
-            Self::Dimension(_) => vec![
-                is_indirect(dimension::INDIRECT),
-                spec(dimension::DIMENSION, FLAG, None, "Whether a further dimension follows. None ever does."),
-                spec(dimension::INDEX, Signed, Role::Index, "The first of two indices: a constant buffer or a vertex."),
-            ],
-            Self::Unknown => vec![spec(data, Number, None, "No statement accounts for this word.")],
-        }
+            Self::Instruction => specs
+                .kind()
+                .number(&varying.count, None, "How many tokens of the instruction follow this one.")
+                .names(&varying.opcode, Opcode::ENTRIES, Role::Opcode, "The operation.")
+                .flag(&varying.saturate, Some(Role::Saturate), "Whether the result is clamped to the range 0 to 1: `_SAT`.")
+                .number(&varying.destinations, None, "How many destinations follow.")
+                .number(&varying.sources, None, "How many sources follow.")
+                .flag(&varying.has_predicate, None, "Whether a predicate token follows.")
+                .flag(&varying.has_label, Some(Role::Label), "Whether a label token follows.")
+                .flag(&varying.has_texture, Some(Role::Target), "Whether a texture token follows.")
+                .flag(&varying.has_memory, None, "Whether a memory token follows.")
+                .flag(&varying.precise, Some(Role::Precise), "Whether optimisations that change the result are forbidden: `_PRECISE`."),
+            Self::Predicate => specs
+                .swizzle(&predicate::SWIZZLE)
+                .signed(&predicate::INDEX, Role::Index, "The `PRED` register that decides which components are written.")
+                .flag(&predicate::NEGATE, Some(Role::Negate), "Whether components are written where the predicate is false instead: `!`."),
+            Self::Label => specs.number(&inst::LABEL, Some(Role::Label), "The number of the instruction to jump to, counting from 0."),
+            Self::Texture => specs
+                .target(&inst::TARGET)
+                .number(&inst::OFFSETS, None, "How many texel offset tokens follow.")
+                .add(&varying.return_type, &Values::List(&["UNORM", "SNORM", "SINT", "UINT", "FLOAT", "UNKNOWN"]), None, "What the texture gives. Text cannot say, so from text it is always unknown."),
+            Self::Offset(_) => specs
+                .swizzle(&offset::SWIZZLE).file(&offset::FILE)
+                .signed(&offset::INDEX, Role::Index, "The register whose integers are added to the texel's position."),
+            Self::Memory => specs
+                .target(&varying.memory_target).format(&varying.memory_format)
+                .add(&varying.qualifiers, &Values::Qualifiers, Some(Role::Qualifier), "One bit for each memory qualifier, `COHERENT` lowest."),
+            Self::Destination(_) => specs
+                .file(&dst::FILE).is_indirect(&dst::INDIRECT).is_2d(&dst::DIMENSION).index(&dst::INDEX)
+                .add(&dst::MASK, &MASKS, Some(Role::Mask), "The components that are written; `x` is the lowest bit."),
+            Self::Source(_) => specs
+                .file(&src::FILE).is_indirect(&src::INDIRECT).is_2d(&src::DIMENSION).index(&src::INDEX).swizzle(&src::SWIZZLE)
+                .flag(&src::ABSOLUTE, Some(Role::Absolute), "Whether the sign is dropped, before any negation: `|…|`.")
+                .flag(&src::NEGATE, Some(Role::Negate), "Whether the value is negated: `-`."),
+            Self::Indirect(_) | Self::DimensionIndirect(_) => specs
+                .names(&indirect::FILE, File::ENTRIES, Role::IndirectFile, "The file of the register that is added to the index.")
+                .signed(&indirect::INDEX, Role::IndirectIndex, "That register's number.")
+                .add(&indirect::COMPONENT, &COMPONENTS, Some(Role::IndirectComponent), "Which of its components is added.")
+                .number(&indirect::ARRAY_ID, Some(Role::ArrayId), "The declared `ARRAY` that the access stays within, or 0 for any."),
+            Self::Dimension(_) => specs
+                .is_indirect(&dimension::INDIRECT)
+                .flag(&dimension::DIMENSION, None, "Whether a further dimension follows. None ever does.")
+                .signed(&dimension::INDEX, Role::Index, "The first of two indices: a constant buffer or a vertex."),
+            Self::Unknown => specs.number(&DATA, None, "No statement accounts for this word."),
+        };
     }
-}
-
-/// The word of an IEEE float that holds its sign.
-fn float_fields(fraction: u8, exponent: u8, role: Role) -> Vec<Spec> {
-    let field = |name, lsb, width| Field { name, lsb, width };
-    let bias = if exponent == 8 { "The power of two, plus 127." } else { "The power of two, plus 1023." };
-    vec![
-        spec(field("Fraction", 0, fraction), Values::Number, role, "The binary digits after the leading 1."),
-        spec(field("Exponent", fraction, exponent), Values::Number, role, bias),
-        spec(field("Sign", 31, 1), Values::List(&["+", "-"]), role, "Whether the value is negative."),
-    ]
 }
 
 impl Spec {

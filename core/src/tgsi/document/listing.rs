@@ -8,7 +8,7 @@ use crate::{
     tgsi::{
         export,
         parse::{Mark, Role, Slot},
-        print::{operand_text, statement_text},
+        print::{float_text, operand_text, statement_text},
         tokens::{Token, layout::HEADER_WORDS, trace},
         *,
     },
@@ -129,11 +129,11 @@ impl Document {
             (Token::Destination(number) | Token::Source(number), Some((_, Statement::Instruction(it)))) => {
                 operand_text(shader, &shader.operands(it)[usize::from(number)])
             }
-            (Token::Value(DataType::Float32, _), _) => format!("{:?}", f32::from_bits(value)),
+            (Token::Value(DataType::Float32, _), _) => float_text(f32::from_bits(value)),
             (Token::Value(data_type, at), _) if data_type.is_wide() && at % 2 == 1 => {
                 let bits = u64::from(value) << 32 | u64::from(self.words[word - 1]);
                 match data_type {
-                    DataType::Float64 => format!("high half of {:?}", f64::from_bits(bits)),
+                    DataType::Float64 => format!("high half of {}", float_text(f64::from_bits(bits))),
                     DataType::Int64 => format!("high half of {}", bits as i64),
                     _ => format!("high half of {bits}"),
                 }
@@ -190,7 +190,8 @@ impl Document {
         let mut blocks: Vec<_> =
             self.problems(word).map(|it| Block::Notice(tone(it.severity), it.message.clone())).collect();
         blocks.push(Block::Diagram(self.diagram(&self.unit(word), word, true)));
-        if word < HEADER_WORDS {
+        // The button holds the whole shader, and the first row is explained whenever no other is.
+        if word == 1 || word == 0 && self.words.len() <= MAX_WORDS_IN_FIX {
             let is_legible = matches!(&self.found, Found::Text(text) if text.host() != Host::Packed);
             if !is_legible {
                 blocks.extend(self.to_text().map(|action| Block::Button("Turn the words into text".into(), action)));

@@ -9,6 +9,7 @@ mod rewrite;
 
 use super::{
     export,
+    print::exact_text,
     tokens::{encode_with, layout::HEADER_WORDS},
     *,
 };
@@ -125,7 +126,7 @@ impl Document {
             Found::Tokens(_) => "these are tokens in hex",
         };
         let note = Diagnostic::new(Severity::Note, self.found.to_pasted(Span::new(0, 1)), message);
-        // The fix holds the whole text, so a long shader has it only on the header's row.
+        // The fix holds the whole text, so a long shader has it only on the processor token's row.
         let action = (self.words.len() <= MAX_WORDS_IN_FIX).then(|| self.to_text()).flatten();
         Some(action.into_iter().fold(note, |note, action| note.with_fix("turn them into text", action)))
     }
@@ -135,7 +136,7 @@ impl Document {
     }
 
     fn to_text(&self) -> Option<Action> {
-        let printed = || print(&self.shader, Precision::Exact);
+        let printed = || exact_text(&self.shader);
         match &self.found {
             Found::Text(text) => Some(self.replace_all(text.text(&self.pasted).into())),
             Found::Tokens(_) if !self.is_whole => None,
@@ -148,7 +149,7 @@ impl Document {
 
     fn bug_report(&self) -> String {
         let (dialect, words) = (self.shader.dialect, self.shown_words());
-        let printed = self.text().is_none().then(|| print(&self.shader, Precision::Exact));
+        let printed = self.text().is_none().then(|| exact_text(&self.shader));
         let text = printed.as_deref().or(self.text().map(|text| &text[..self.text_end() as usize])).unwrap_or_default();
         let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
         let fence = "`".repeat(longest_run.max(2) + 1);
@@ -282,7 +283,7 @@ impl analysis::Document for Document {
 
     fn export(&self, format: &str) -> Result<Export, String> {
         let &(.., file_name) = EXPORTS.iter().find(|(id, ..)| *id == format).ok_or(format!("no format `{format}`"))?;
-        let (words, printed) = (self.shown_words(), || print(&self.shader, Precision::Exact));
+        let (words, printed) = (self.shown_words(), || exact_text(&self.shader));
         let is_exact = self.is_whole || self.text().is_none() && matches!(format, "hex" | "bin" | "c" | "json");
         let bytes = match format {
             "markdown" => self.bug_report().into(),

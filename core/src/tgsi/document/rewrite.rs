@@ -47,7 +47,7 @@ impl Document {
         }
         let reason = decoded.diagnostics.first().map_or("", |problem| &problem.message);
         Err(format!(
-            "no text gives that token ({reason}). To flip any bit, turn the shader into hex words at its header token."
+            "no text gives that token ({reason}). To flip any bit, turn the shader into hex words at its processor token."
         ))
     }
 

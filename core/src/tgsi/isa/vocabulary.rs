@@ -115,6 +115,7 @@ pub trait Vocabulary: Copy + 'static {
     }
 
     /// The same, for a word that has been scanned.
+    #[doc(hidden)]
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn from_word(word: Word<'_>) -> Option<Self> {
         let mut slot = first_slot(word.key);

@@ -81,13 +81,14 @@ fn report_lost_bits(shader: &Shader, words: &[u32], diagnostics: &mut Diagnostic
     starts.push(again.len());
     let processor = (Span::new(1, 2), &again[1..2]);
     let statements = shader.spans.iter().zip(starts.windows(2)).map(|(&span, ends)| (span, &again[ends[0]..ends[1]]));
-    let faulty: Vec<u32> = diagnostics.iter().map(|diagnostic| diagnostic.span.start).collect();
+    diagnostics.sort();
+    let faults = diagnostics.len();
     for (span, again) in core::iter::once(processor).chain(statements) {
         let Some((at, (was, is))) = span.range().zip(words[span.range()].iter().zip(again)).find(|(_, (a, b))| a != b)
         else {
             continue;
         };
-        if !faulty.contains(&(at as u32)) {
+        if diagnostics[..faults].binary_search_by_key(&(at as u32), |fault| fault.span.start).is_err() {
             let message = format!("word {at} (`{was:08x}`): text cannot express this token");
             let note = format!("printed and assembled again, it becomes `{is:08x}`");
             diagnostics.push(Diagnostic::warning(Span::new(at, at + 1), message).with_note(note));
