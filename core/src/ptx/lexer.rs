@@ -49,6 +49,10 @@ const fn is(byte: u8, class: u8) -> bool {
     CLASSES[byte as usize] & class != 0
 }
 
+pub(super) const fn continues_name(byte: u8) -> bool {
+    is(byte, FOLLOWS)
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Lexer<'a> {
     pub text: &'a str,
@@ -94,15 +98,17 @@ impl<'a> Lexer<'a> {
     pub fn skip_trivia(&mut self) {
         self.at = self.past(self.at, SPACE);
         if matches!(self.peek(), b'/' | b'#') {
-            self.skip_comments();
+            self.at = self.comments_end();
         }
     }
 
+    /// It takes a copy, so that the caller's lexer can stay in registers.
     #[inline(never)]
-    fn skip_comments(&mut self) {
+    fn comments_end(mut self) -> usize {
         while let Some(end) = self.comment_end() {
             self.at = self.past(end, SPACE);
         }
+        self.at
     }
 
     /// The end of the comment that starts here. One that is never closed is no comment.

@@ -1,5 +1,6 @@
 //! Data types and state spaces.
 
+use super::Version;
 use core::fmt;
 
 /// How the bits of a [`Type`] are read.
@@ -144,6 +145,15 @@ impl Type {
     /// Whether a variable can have it. The others exist only in instructions.
     pub const fn is_declarable(self) -> bool {
         self as u8 <= Self::SurfRef as u8
+    }
+
+    /// The first version and target whose variables can have it, unless all can.
+    pub(super) fn since(self) -> Option<(Version, u16)> {
+        match self {
+            Self::F16x2 => Some((Version(4, 2), 53)),
+            Self::B128 => Some((Version(8, 3), 70)),
+            _ => None,
+        }
     }
 
     /// The type of a register that holds it.

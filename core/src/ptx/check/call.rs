@@ -63,6 +63,18 @@ impl Checker<'_> {
         }
     }
 
+    /// Arguments and results are passed whatever a guard says, so ptxas takes no guard on a load or store of one.
+    pub(super) fn guarded_access(&mut self, function: &Function, operands: &[Operand]) {
+        for operand in operands {
+            if let OperandKind::Address(Some(Name::Variable(symbol)), _) = operand.kind
+                && self.fitter(function).is_for_call(symbol)
+            {
+                let message = "a load or store of a call's `.param` cannot have a guard";
+                self.diagnostics.push(Diagnostic::error(operand.span, message));
+            }
+        }
+    }
+
     /// The prototype that an operand of a call names, and where it is declared.
     fn prototype(&self, operand: &Operand) -> Option<(Prototype, Span)> {
         match operand.kind.name()? {

@@ -109,8 +109,8 @@ impl Checker<'_> {
         if variable.space == Space::Tex {
             self.withdrawn(variable.specifiers, "`.tex`", Version(1, 5));
         }
-        if variable.ty == Type::B128 {
-            self.require(variable.specifiers, "`.b128`", (Version(8, 3), 70));
+        if let Some(since) = variable.ty.since() {
+            self.require(variable.specifiers, &format!("`{}`", variable.ty), since);
         }
         match variable.linkage {
             Linkage::Weak => self.require(variable.name, "`.weak`", (Version(3, 1), 10)),

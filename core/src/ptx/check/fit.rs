@@ -40,6 +40,8 @@ pub(super) struct Misfit {
 
 const HANDLES_IN_REGISTERS: (Version, u16) = (Version(3, 1), 20);
 
+const ONLY_MOV_READS_SPECIAL: Cause = Cause::Rule("only `mov` and an integer `cvt` can read a special register");
+
 type Fit<T = ()> = Result<T, Cause>;
 
 fn ensure(holds: bool, cause: Cause) -> Fit {
@@ -132,6 +134,10 @@ impl Fitter<'_> {
                 if elements.len() == need.parts.len() =>
             {
                 need.parts.iter().zip(elements).try_for_each(|(need, element)| self.operand(need, element))?;
+                if let Some(constant) = elements.iter().find(|one| matches!(one.kind, OperandKind::Constant(_))) {
+                    let cause = Cause::Rule("among these a constant can stand only within braces");
+                    return Err(Misfit { span: constant.span, cause });
+                }
                 ensure(
                     elements.iter().any(|element| element.kind != OperandKind::Sink),
                     Cause::Rule("only one of the two results can be `_`"),
@@ -210,7 +216,9 @@ impl Fitter<'_> {
 
     fn value(&self, need: &Need, operand: &Operand) -> Fit {
         match operand.kind {
-            OperandKind::Sink => ensure(need.flags.has(Flags::SINK), Cause::Rule("`_` cannot stand here")),
+            OperandKind::Sink => {
+                ensure(need.is_result && need.flags.has(Flags::SINK), Cause::Rule("`_` cannot stand here"))
+            }
             OperandKind::Name { name, prefix, selector } if !need.flags.has(Flags::CONSTANT) => {
                 self.named_value(need, name, prefix, selector)
             }
@@ -257,10 +265,7 @@ impl Fitter<'_> {
         let Some((ty, lanes)) = self.typed(name, selector)? else { return Ok(()) };
         let mut may_be_wider = need.flags.has(Flags::WIDER);
         if let Name::Special(special) = name {
-            ensure(
-                need.flags.has(Flags::SPECIAL) && need.ty.class() != Class::Float,
-                Cause::Rule("only `mov` and an integer `cvt` can read a special register"),
-            )?;
+            ensure(need.flags.has(Flags::SPECIAL) && need.ty.class() != Class::Float, ONLY_MOV_READS_SPECIAL)?;
             let has_own_memory =
                 || !self.function.is_kernel || self.function.directive(self.text, ".minperctamemory").is_some();
             ensure(
@@ -284,16 +289,18 @@ impl Fitter<'_> {
         ensure(variable.ty == need.ty || variable.space == Space::Tex, Cause::Register(variable.ty))
     }
 
+    /// Whether a variable is a `.param` that the function's body declares.
+    pub fn is_for_call(&self, symbol: Symbol) -> bool {
+        self.module[symbol.variable].space == Space::Param
+            && !self.module.is_excerpt
+            && self.function.body.is_some_and(|body| body.variables.range().contains(&(symbol.variable.0 as usize)))
+    }
+
     /// A variable's address, as a number.
     fn address_value(&self, need: &Need, symbol: Symbol) -> Fit {
         let is_handle = self.module[symbol.variable].ty.class() == Class::Opaque;
         ensure(accepts_address(need), Cause::Sort)?;
-        let is_argument = self.module[symbol.variable].space == Space::Param
-            && self.function.body.is_some_and(|body| body.variables.range().contains(&(symbol.variable.0 as usize)));
-        ensure(
-            !is_argument || self.module.is_excerpt,
-            Cause::Rule("a `.param` that is declared for a call has no address"),
-        )?;
+        ensure(!self.is_for_call(symbol), Cause::Rule("a `.param` that is declared for a call has no address"))?;
         ensure(!is_handle || need.ty == Type::U64, Cause::Rule("a handle is read as a `.u64`"))?;
         ensure(need.space.is_none_or(|space| space == self.module[symbol.variable].space), Cause::Space(symbol))
     }
@@ -315,14 +322,21 @@ impl Fitter<'_> {
 
     fn address(&self, need: &Need, base: Option<Name>) -> Fit {
         match base {
+            Some(Name::Special(_)) if need.kind == Kind::Map => Err(ONLY_MOV_READS_SPECIAL),
             None => {
                 ensure(need.space == Some(Space::Local), Cause::Rule("a bare number is an address only in `.local`"))
             }
             Some(Name::Variable(symbol)) => {
                 let space = self.module[symbol.variable].space;
-                let is_reachable = need
-                    .space
-                    .map_or(matches!(space, Space::Global | Space::Shared | Space::Local), |wanted| wanted == space);
+                let is_reachable = match need.space {
+                    Some(wanted) => wanted == space,
+                    None => matches!(space, Space::Global | Space::Shared | Space::Local),
+                };
+                ensure(need.ty != Type::B32, Cause::Rule("an address in tensor memory must be in a register"))?;
+                ensure(
+                    space == Space::Shared || !need.flags.has(Flags::MBARRIER),
+                    Cause::Rule("an mbarrier is in `.shared`"),
+                )?;
                 ensure(is_reachable, Cause::Space(symbol))?;
                 let (prototype, at) = (self.function.prototype, symbol.variable.0 as usize);
                 match need.flags.has(Flags::STORED) {
@@ -346,6 +360,9 @@ impl Fitter<'_> {
                 Some((ty, _)) if need.ty == Type::B32 => {
                     ensure(ty.bits() == 32, Cause::Rule("an address in tensor memory has 32 bits"))
                 }
+                Some((ty, _)) if need.flags.has(Flags::FULL_ADDRESS) => {
+                    ensure(ty.bits() >= 32, Cause::Rule("this address must have 32 or 64 bits"))
+                }
                 _ => Ok(()),
             },
         }
@@ -356,11 +373,15 @@ impl Fitter<'_> {
         let whole = |cause| Misfit { span, cause };
         ensure(has_lanes(need, elements.len()) && !need.flags.has(Flags::CONSTANT), Cause::Lanes(elements.len()))
             .map_err(whole)?;
-        let mut agreed = Agreement::default();
+        let (mut agreed, needs_register) = (Agreement::default(), need.flags.has(Flags::REGISTER));
         for (at, element) in elements.iter().enumerate() {
             let fit = match element.kind {
-                OperandKind::Sink => ensure(need.is_result, Cause::Rule("`_` cannot be read")),
-                OperandKind::Constant(constant) if !need.is_result && !need.flags.has(Flags::REGISTER) => {
+                OperandKind::Sink if need.is_result => ensure(!needs_register, Cause::Rule("`_` cannot stand here")),
+                OperandKind::Sink => ensure(
+                    need.flags.has(Flags::SINK) && need.ty.bits() as usize * elements.len() == 256,
+                    Cause::Rule("`_` cannot be read"),
+                ),
+                OperandKind::Constant(constant) if !need.is_result => {
                     agreed.add_constant(constant, at == 0 && need.starts_with_index)
                 }
                 OperandKind::Name { name: Name::Special(_), .. } if need.is_result => {
@@ -370,9 +391,12 @@ impl Fitter<'_> {
                     name,
                     prefix: Prefix::None,
                     selector: selector @ (Selector::None | Selector::Component(_)),
-                } => self
-                    .typed(name, selector)
-                    .and_then(|found| agreed.add_register(found, at == 0 && need.starts_with_index)),
+                } => self.typed(name, selector).and_then(|found| {
+                    // ptxas reads a special register as untyped bits here.
+                    let untyped = |(ty, lanes): (Type, u8)| (Type::of(Class::Bits, ty.bits()).unwrap_or(ty), lanes);
+                    let found = if matches!(name, Name::Special(_)) { found.map(untyped) } else { found };
+                    agreed.add_register(found, at == 0 && need.starts_with_index)
+                }),
                 _ => Err(Cause::Sort),
             };
             fit.map_err(|cause| Misfit { span: element.span, cause })?;
@@ -399,7 +423,10 @@ pub(in crate::ptx) fn accepts_selector(need: &Need, selector: Selector) -> bool 
     let (lanes, in_register, packed_flag) = match &selector {
         Selector::Bytes(lanes) => (lanes.digits(), 4, Flags::BYTES),
         Selector::Halves(lanes) => (lanes.digits(), 2, Flags::HALVES),
-        _ => return true,
+        Selector::Component(_) => {
+            return ![Flags::PART, Flags::HALVES, Flags::BYTES].iter().any(|&flag| need.flags.has(flag));
+        }
+        Selector::None => return true,
     };
     let are_below = |bound| lanes.iter().all(|&lane| lane < bound);
     match (need.flags.has(packed_flag), need.is_result) {
@@ -453,8 +480,10 @@ impl Agreement {
     fn fits(&self, need: &Need) -> Fit {
         match (self.registers, self.constant) {
             (Some(ty), _) => ensure(accepts_register(need.ty, ty, need.flags.has(Flags::WIDER)), Cause::Register(ty)),
-            (None, Some(constant)) => ensure(accepts_constant(need.ty, constant), Cause::Constant(constant)),
-            (None, None) => ensure(self.has_unknown, Cause::Rule("at least one element must be a register")),
+            (None, Some(constant)) if !need.flags.has(Flags::REGISTER) => {
+                ensure(accepts_constant(need.ty, constant), Cause::Constant(constant))
+            }
+            (None, _) => ensure(self.has_unknown, Cause::Rule("at least one element must be a register")),
         }
     }
 }

@@ -228,6 +228,9 @@ impl Checker<'_> {
             let diagnostic = diagnostic.with_label(set.name, format!("`{stem}<{count}>` stops before `{stem}{count}`"));
             return diagnostic.with_fix(format!("declare `{stem}<{larger}>`"), Action::replace(digits.span, larger));
         }
+        if !self.wants_suggestions() {
+            return diagnostic;
+        }
         let labels = self.module[body.labels].iter().map(|label| label.name).take(MOST_NAMES_TRIED);
         let globals = self.module.variables.iter().take(MOST_NAMES_TRIED).filter(|variable| variable.owner.is_none());
         let functions = self.module.functions.iter().take(MOST_NAMES_TRIED).map(|function| function.name);

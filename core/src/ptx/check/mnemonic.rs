@@ -16,7 +16,8 @@ const MOST_SUGGESTIONS: usize = 3;
 /// No instruction has this many dotted words, so past it we look for no fix.
 const MOST_WORDS: usize = 24;
 
-type Suits<'a> = &'a dyn Fn(&Form) -> bool;
+/// Tells whether the instruction's operands fit a form. Without it, nothing is suggested.
+type Suits<'a> = Option<&'a dyn Fn(&Form) -> bool>;
 
 /// What is wrong with a mnemonic.
 struct Explanation {
@@ -28,7 +29,6 @@ struct Explanation {
     suggestions: Vec<String>,
 }
 
-/// `suits` tells whether the instruction's operands fit a form.
 pub(super) fn diagnose(text: &str, mnemonic: &str, span: Span, suits: Suits) -> Diagnostic {
     let Explanation { message, word, notes, suggestions } = explain(mnemonic, suits);
     let place = word.and_then(|word| word_spans(text, span).nth(word)).unwrap_or(span);
@@ -40,7 +40,7 @@ pub(super) fn diagnose(text: &str, mnemonic: &str, span: Span, suits: Suits) -> 
 
 /// Why a mnemonic whose types may be left out matches no signature, with further sentences.
 pub(in crate::ptx) fn explain_mnemonic(mnemonic: &str) -> (String, Vec<String>) {
-    let Explanation { message, notes, suggestions, .. } = explain(mnemonic, &|_| true);
+    let Explanation { message, notes, suggestions, .. } = explain(mnemonic, Some(&|_| true));
     (message, suggestions.iter().map(|near| format!("did you mean `{near}`?")).chain(notes).collect())
 }
 
@@ -50,8 +50,11 @@ fn explain(mnemonic: &str, suits: Suits) -> Explanation {
     let words = words_after(name, mnemonic);
     let mut placements = isa::placements(mnemonic);
     placements.sort_by_key(|placement| distance(placement, &words));
-    let near =
-        if words.len() <= MOST_WORDS { near_mnemonics(name, &words, &placements, &siblings) } else { Vec::new() };
+    let near = if words.len() <= MOST_WORDS && suits.is_some() {
+        near_mnemonics(name, &words, &placements, &siblings)
+    } else {
+        Vec::new()
+    };
     let suggestions = best(&near, suits);
     let longer_names: Vec<_> =
         suggestions.iter().filter_map(|near| isa::name_of(near)).filter(|other| other.len() > name.len()).collect();
@@ -80,7 +83,8 @@ fn explain(mnemonic: &str, suits: Suits) -> Explanation {
 
 /// The first few of these mnemonics that suit the operands; or, if none does, that are valid.
 fn best(near: &[String], suits: Suits) -> Vec<String> {
-    let first_few = |suits: Suits| -> Vec<String> {
+    let Some(suits) = suits else { return Vec::new() };
+    let first_few = |suits: &dyn Fn(&Form) -> bool| -> Vec<String> {
         let distinct = near.iter().enumerate().filter(|&(at, one)| !near[..at].contains(one)).map(|(_, one)| one);
         distinct.filter(|one| isa::forms(one).iter().any(suits)).take(MOST_SUGGESTIONS).cloned().collect()
     };

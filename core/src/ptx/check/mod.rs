@@ -33,6 +33,9 @@ pub struct Checked {
     chosen: Vec<u32>,
 }
 
+/// Past so many problems, nobody reads suggestions, and looking for them would take most of the time.
+const MOST_PROBLEMS_WITH_SUGGESTIONS: usize = 50;
+
 const NO_FORM: u32 = u32::MAX;
 
 impl Checked {
@@ -92,6 +95,10 @@ impl Checker<'_> {
         Fitter { text: self.text, module: self.module, function, platform: &self.platform }
     }
 
+    fn wants_suggestions(&self) -> bool {
+        self.diagnostics.len() < MOST_PROBLEMS_WITH_SUGGESTIONS
+    }
+
     /// Reports a problem. Past the limit on problems it is only counted, and not worked out.
     fn report(&mut self, diagnose: impl FnOnce(&mut Self) -> Diagnostic) {
         let is_wanted = !self.diagnostics.is_full() || !self.diagnostics.has_errors();
@@ -110,6 +117,9 @@ impl Checker<'_> {
         }
         match found {
             Some(at) => {
+                if instruction.guard.is_some() {
+                    self.guarded_access(function, operands);
+                }
                 if self.forms[at].signature.name == "call" {
                     self.call(function, instruction);
                 }
@@ -120,7 +130,12 @@ impl Checker<'_> {
                 self.report(|checker| {
                     let fitter = checker.fitter(function);
                     let suits = |form: &Form| checker.platform.allows(form) && fitter.operands(form, operands).is_ok();
-                    mnemonic::diagnose(checker.text, mnemonic, instruction.mnemonic_span, &suits)
+                    mnemonic::diagnose(
+                        checker.text,
+                        mnemonic,
+                        instruction.mnemonic_span,
+                        checker.wants_suggestions().then_some(&suits),
+                    )
                 });
                 NO_FORM
             }

@@ -125,3 +125,50 @@ fn bare_lines_are_an_excerpt_but_a_bare_kernel_is_not() {
     assert!(problems(".entry k() { ret; }").starts_with(" <- a module starts with `.version` and `.target` [add"));
     assert_eq!(problems(""), " <- there is no PTX here: a module starts with `.version`");
 }
+
+#[test]
+fn reads_what_the_newest_compilers_write() {
+    let text = r#".version 9.5
+        .target sm_107a
+        .file 1 "k.tile"
+        .entry k() .language "tile ir", 3 .minperctamemory 64 {
+            .reg .b32 %r<9>; .reg .b64 a; .reg .f32 f;
+            table: .branchtargets done, case<2>;
+            .loc 1 1 1 .loc_intermediate 1 2 3
+            case0: mov.u32 %r0, %perctamemorysize; brx.idx %r0, table;
+            case1: spcompress.b8.b2.sp::2:4.x2 {%r0}, {%r1, %r2}, {%r3, %r4, %r5, %r6}, %r7;
+            spdecompress.b16.b4.sp::1:4.x2 {%r0, %r1, %r2, %r3}, {%r4}, {%r5};
+            st.global.v8.f32 [a], {f, _, f, f, f, f, f, f};
+            mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {f, f, f, f}, {%r0, %r1}, {%r2, %r3}, {f, f, f, f}, {%r4}, 0;
+            done: trace.mark 1;
+        }
+        .metadata_section { .metadata_domain 1 .metadata 1 { "event", .b32 0 } }
+        .nv_intermediate_source_section { .code_block { .ir_name: "TileIR" .sourceFileName: 1 .source_begin"#;
+    let text = format!("{text}\n  # not PTX: {{ \" /*\n.source_end\n}} }}\n");
+    assert_eq!(problems(&text), "");
+    assert!(crate::ptx::format(&text).unwrap().contains(".source_begin\n  # not PTX: { \" /*\n.source_end\n\t}"));
+    let changed = |from, to| problems(&text.replace(from, to));
+    assert_eq!(changed("<2>", "<3>"), "case<3> <- `case<3>` stands for a label that this function does not have");
+    assert!(changed(".minperctamemory 64", "").ends_with("a kernel needs `.minperctamemory` to read this register"));
+    assert!(
+        changed("{%r4}, {%r5}", "{%r4}, {%r5, %r6}").ends_with("a vector of 1 `.b32`, but `{%r5, %r6}` has 2 elements")
+    );
+    let unended = crate::ptx::check(&text.replace(".source_end", "")).diagnostics;
+    assert_eq!(unended[0].message, "no line after this holds only `.source_end`");
+}
+
+#[test]
+fn declarations_of_one_function_must_agree() {
+    let module = |code| problems(&format!(".version 8.0 .target sm_80 {code}"));
+    assert_eq!(module(".visible .func f(); .func g(); .alias g, f; .func f() { ret; }"), "");
+    assert_eq!(module(".extern .func f(); .func f() { ret; }"), "f <- this function was declared with another linkage");
+    assert_eq!(module(".func f() { ret; } .func f();"), "f <- `f` is declared twice");
+    assert_eq!(
+        module(".func f(.reg .b32 a) { ret; } .func g(); .alias g, f;"),
+        "g <- this alias does not take and return what its function does"
+    );
+    assert_eq!(
+        module(".entry k(.param .b8 a, .param .b64 b[544]) { ret; }"),
+        "k <- a kernel with over 4352 bytes of parameters needs `.version 8.1` or later [write `.version 8.1`]"
+    );
+}

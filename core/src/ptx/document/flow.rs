@@ -3,9 +3,15 @@
 use super::{counted, module::View};
 use crate::{
     analysis::{Block, Edge, Graph, Node},
-    ptx::syntax::{Body, Instruction, LabelKind, Module, Name, Operand},
+    ptx::syntax::{Body, Instruction, LabelId, LabelKind, Module, Name, Operand},
 };
-use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    format,
+    string::String,
+    vec,
+    vec::Vec,
+};
 
 const MOST_BLOCKS: usize = 120;
 
@@ -46,8 +52,9 @@ pub(super) fn tab(view: &View, row: u32) -> Vec<Block> {
         let condition = last
             .guard
             .map(|guard| format!("{}{}", if guard.is_negated { "!" } else { "" }, view.condensed(guard.span)));
-        let targets = targets(module, &module[last.operands]);
-        for (case, &target) in targets.iter().enumerate().take(MOST_BLOCKS) {
+        let targets = labels_in(&module[last.operands]).flat_map(|label| targets(module, label));
+        let targets: Vec<_> = targets.take(MOST_BLOCKS).collect();
+        for (case, &target) in targets.iter().enumerate() {
             connect(target, if targets.len() > 1 { format!("{case}") } else { condition.clone().unwrap_or_default() });
         }
         if last.guard.is_some() || !leaves(module, last) {
@@ -68,31 +75,28 @@ fn leaves(module: &Module, instruction: &Instruction) -> bool {
     matches!(module.opcode(instruction), "bra" | "brx" | "ret" | "exit" | "trap")
 }
 
-/// The instructions that the labels among these operands mark.
-fn targets(module: &Module, operands: &[Operand]) -> Vec<u32> {
-    let kinds = |operands: &[Operand]| -> Vec<_> {
-        operands
-            .iter()
-            .filter_map(
-                |operand| if let Some(Name::Label(id)) = operand.kind.name() { Some(module[id].kind) } else { None },
-            )
-            .collect()
-    };
-    let direct = kinds(operands)
-        .into_iter()
-        .flat_map(|kind| if let LabelKind::BranchTargets(list) = kind { kinds(&module[list]) } else { vec![kind] });
-    direct.filter_map(|kind| if let LabelKind::Code(at) = kind { Some(at) } else { None }).collect()
+fn labels_in(operands: &[Operand]) -> impl Iterator<Item = LabelId> {
+    operands.iter().filter_map(|operand| if let Some(Name::Label(id)) = operand.kind.name() { Some(id) } else { None })
+}
+
+/// The instruction that a label marks, or those of the labels that it lists.
+fn targets(module: &Module, label: LabelId) -> impl Iterator<Item = u32> {
+    let listed = if let LabelKind::BranchTargets(list) = module[label].kind { &module[list] } else { &[] };
+    let all = [label].into_iter().chain(labels_in(listed));
+    all.filter_map(|label| if let LabelKind::Code(at) = module[label].kind { Some(at) } else { None })
 }
 
 /// The first instruction of each basic block, in order.
 fn block_starts(module: &Module, body: Body) -> Vec<u32> {
-    let mut starts = vec![body.instructions.start];
+    // Many branches can share one long list of targets, which is read once.
+    let (mut starts, mut labels) = (vec![body.instructions.start], BTreeSet::new());
     for (instruction, next) in module[body.instructions].iter().zip(body.instructions.start + 1..) {
         if leaves(module, instruction) {
             starts.push(next);
-            starts.extend(targets(module, &module[instruction.operands]));
+            labels.extend(labels_in(&module[instruction.operands]));
         }
     }
+    starts.extend(labels.into_iter().flat_map(|label| targets(module, label)));
     starts.retain(|&start| start < body.instructions.end);
     starts.sort_unstable();
     starts.dedup();

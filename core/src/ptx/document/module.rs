@@ -158,7 +158,7 @@ impl Document for View {
             let span = instructions[index].span;
             !self
                 .slice(Span { start: offset.min(span.end), end: offset.max(span.start).max(offset.min(span.end)) })
-                .contains('\n')
+                .contains(['\n', '\r'])
         };
         let neighbours = (next.saturating_sub(1)..instructions.len().min(next + 1)).rev();
         let index = self.instruction_at(offset).or_else(|| neighbours.into_iter().find(is_on_line))?;
@@ -216,7 +216,9 @@ impl Document for View {
 
     fn complete(&self, offset: u32) -> Option<Completions> {
         let completions = complete::at(self, self.inner(offset) as usize)?;
-        Some(Completions { start: self.outer(Span::at(completions.start as usize)).start, ..completions })
+        let start = self.outer(Span::at(completions.start as usize)).start;
+        // In the text before the PTX, nothing is completed.
+        (start <= offset).then_some(Completions { start, ..completions })
     }
 
     fn definition(&self, offset: u32) -> Option<(FileId, Span)> {

@@ -100,6 +100,7 @@ fn ptx_is_found_in_a_log_markdown_or_a_literal() {
     }
     let inline = open("asm(\"add.s32 %0, %1, %2;\" : \"=r\"(d) : \"r\"(a), \"r\"(b));");
     assert_eq!(inline.rows(0..9).iter().map(|row| &*row.text).collect::<Vec<_>>(), ["%0, %1, %2"]);
+    assert_eq!(inline.complete(2), None);
 }
 
 #[test]

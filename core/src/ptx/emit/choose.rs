@@ -107,7 +107,8 @@ pub(super) fn fit<'a>(form: &'a Form, stack: &[Value], effect: Effect) -> Option
     let mut found = Match { form, pieces: Vec::new(), pops, pushes: 0, cost: 0 };
     // The types of the values that are read as the first type, where that is untyped bits.
     let mut carried = Vec::new();
-    for need in leaves(form) {
+    let placed = |whole: &'a Need| whole.leaves().iter().map(move |leaf| (leaf, whole.kind == Kind::Indexed));
+    for (need, is_in_brackets) in form.operands.iter().flat_map(placed) {
         let values = rest.split_off(..appetite(need, arguments))?;
         if need.is_result {
             let types = if need.kind == Kind::List { results.into() } else { vec![need.ty; need.lanes.max(1).into()] };
@@ -122,6 +123,9 @@ pub(super) fn fit<'a>(form: &'a Form, stack: &[Value], effect: Effect) -> Option
             } else {
                 operand(need, at, value)?
             };
+            if is_in_brackets && !need.is_braced && matches!(value.sort, Sort::Constant(..)) {
+                return None;
+            }
             carried.extend(value.ty().filter(|_| need.type_slot == Some(0) && need.ty.class() == Class::Bits));
             found.cost += cost;
             texts.push(text);

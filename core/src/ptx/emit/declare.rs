@@ -82,10 +82,11 @@ impl Emitter {
         Ok(())
     }
 
-    fn register_list(&self, stem: &str, types: &[Type]) -> Outcome<String> {
+    fn register_list(&mut self, stem: &str, types: &[Type]) -> Outcome<String> {
         self.check_parameter_count(types.len())?;
         let is_passable = |ty: &Type| matches!(ty.bits(), 32 | 64) && ty.class() != Class::Opaque;
         self.require(types.iter().all(is_passable), || "a function takes and returns values of 32 or 64 bits".into())?;
+        types.iter().try_for_each(|&ty| self.use_type(ty))?;
         let list: Vec<_> =
             types.iter().enumerate().map(|(at, ty)| format!(".reg {} {stem}{at}", ty.register())).collect();
         Ok(if list.is_empty() && stem == "result" { String::new() } else { format!("({})", list.join(", ")) })

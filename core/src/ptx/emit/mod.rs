@@ -325,7 +325,7 @@ impl Emitter {
     }
 
     fn use_type(&mut self, ty: Type) -> Outcome {
-        if ty == Type::B128 { self.use_feature(".b128", (Version(8, 3), 70)) } else { Ok(()) }
+        ty.since().map_or(Ok(()), |since| self.use_feature(&ty.to_string(), since))
     }
 
     fn error(&self, message: String) -> Error {

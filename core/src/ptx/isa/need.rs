@@ -57,10 +57,10 @@ impl Kind {
 pub(in crate::ptx) struct Flags(u16);
 
 impl Flags {
-    const CHARACTERS: &str = "+_%&#!-^wshbx";
+    const CHARACTERS: &str = "+_%&#!-^wshbxam";
     /// `+`: the register may be wider than the type.
     pub const WIDER: Self = Self(1);
-    /// `_`: the result may be thrown away.
+    /// `_`: the result may be thrown away; or lanes of a 256-bit vector that is stored may be left out.
     pub const SINK: Self = Self(1 << 1);
     /// `%`: it may be a special register.
     pub const SPECIAL: Self = Self(1 << 2);
@@ -68,7 +68,7 @@ impl Flags {
     pub const VARIABLE: Self = Self(1 << 3);
     /// `#`: it must be a constant.
     pub const CONSTANT: Self = Self(1 << 4);
-    /// `!`: it must be a register.
+    /// `!`: it must be a register. A vector must have one, and no `_`.
     pub const REGISTER: Self = Self(1 << 5);
     /// `-`: it may be negated.
     pub const MINUS: Self = Self(1 << 6);
@@ -84,6 +84,10 @@ impl Flags {
     pub const BYTES: Self = Self(1 << 11);
     /// `x`: its register must have exactly that type.
     pub const EXACT: Self = Self(1 << 12);
+    /// `a`: an address of 32 or 64 bits. ptxas widens narrower ones only in the instructions that the GPU has.
+    pub const FULL_ADDRESS: Self = Self(1 << 13);
+    /// `m`: the address of an mbarrier, which is in shared memory even if the address is generic.
+    pub const MBARRIER: Self = Self(1 << 14);
 
     pub(super) fn named(characters: &str) -> Self {
         Self(characters.chars().filter_map(|flag| Self::CHARACTERS.find(flag)).fold(0, |bits, at| bits | 1 << at))
@@ -183,6 +187,7 @@ pub(super) enum Presence {
 /// In the product, `v` is the vector size, `x` the repeat count, `m`, `n` and `k` the shape, `c` the size of the
 /// block group, `g` the number of dimensions, `t` the texture coordinates and `o` the texel offsets. For sparse
 /// data, `e` is the width of an element and `i` that of an index, and `s` of every `f` elements are kept.
+/// `u` is one value that may stand in braces, as `v` is without a vector size.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Count(pub &'static str);
 
@@ -286,7 +291,7 @@ impl Pattern {
             need.type_slot = Some(n);
         }
         need.lanes = lanes as u16;
-        need.is_braced = lanes > 1 || self.count.is_some_and(|count| count.0 != "v");
+        need.is_braced = lanes > 1 || self.count.is_some_and(|count| !matches!(count.0, "v" | "u"));
         need.starts_with_index = self.count.is_some_and(|count| count.0 == "t")
             && words.iter().any(|word| matches!(*word, "a1d" | "a2d" | "acube" | "2dms" | "a2dms"));
         need

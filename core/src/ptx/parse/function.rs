@@ -123,6 +123,8 @@ impl Parser<'_> {
             while values.len() < most && (values.is_empty() || self.eat(b',')) {
                 values.push(self.integer("a number")?);
             }
+            // A repeated directive replaces the earlier one.
+            directives.retain(|earlier: &FunctionDirective| self.slice(earlier.name) != self.slice(name));
             directives.push(FunctionDirective { name, values });
         }
     }

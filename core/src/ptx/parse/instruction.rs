@@ -39,7 +39,16 @@ impl Parser<'_> {
         };
         if self.lexer.peek() != b';' {
             let is_call = written.starts_with(b"call");
-            self.separated(|parser| if is_call { parser.call_operand() } else { parser.operand() })?;
+            while !self.plain_registers() {
+                if is_call {
+                    self.call_operand()?
+                } else {
+                    self.operand()?
+                }
+                if !self.eat(b',') {
+                    break;
+                }
+            }
         }
         if !self.eat(b';') {
             let is_same_line = !self.is_on_new_line() && !self.lexer.is_done();
@@ -56,6 +65,31 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Reads the operands like `%r1` that come next, each with its comma. Tells whether the last has the `;` instead.
+    #[inline(always)]
+    fn plain_registers(&mut self) -> bool {
+        let mut lexer = self.lexer;
+        let is_closed = loop {
+            let rest = &lexer.text.as_bytes()[lexer.at..];
+            let Some((symbol, len)) = self.scopes.numbered_register(rest) else { break false };
+            let (span, next) = (Span::new(lexer.at, lexer.at + len), rest[len]);
+            if next != b',' && next != b';' {
+                break false;
+            }
+            let kind =
+                OperandKind::Name { name: Name::Register(symbol), prefix: Prefix::None, selector: Selector::None };
+            self.open_operands.push(Operand { span, kind });
+            lexer.at += len + usize::from(next != b';');
+            self.end = lexer.at;
+            if next == b';' {
+                break true;
+            }
+            lexer.skip_trivia();
+        };
+        self.lexer.at = lexer.at;
+        is_closed
+    }
+
     #[cold]
     fn intern(&mut self, span: Span) -> MnemonicId {
         let id = MnemonicId(self.module.mnemonics.len() as u32);
@@ -70,12 +104,12 @@ impl Parser<'_> {
     #[inline]
     fn close_operands(&mut self, first: usize) -> Run<Operand> {
         let start = self.module.operands.len();
-        for operand in &self.open_operands[first..] {
+        for (operand, at) in self.open_operands[first..].iter().zip(start..) {
             if let OperandKind::Name { name: Name::Unknown | Name::Label(_), .. } = operand.kind {
-                self.scopes.defer(self.module.operands.len(), operand.span, None);
+                self.scopes.defer(at, operand.span, None);
             }
-            self.module.operands.push(*operand);
         }
+        self.module.operands.extend_from_slice(&self.open_operands[first..]);
         self.open_operands.truncate(first);
         Run::new(start, self.module.operands.len())
     }
@@ -159,8 +193,14 @@ impl Parser<'_> {
         if !self.lexer.at_name() || self.at_warp_size() {
             return self.unnamed_scalar(start);
         }
-        let span = self.take(self.lexer.name_end());
-        let name = self.look_up(span);
+        let (name, end) = match self.scopes.numbered_register(&self.lexer.text.as_bytes()[start..]) {
+            Some((symbol, len)) => (Name::Register(symbol), start + len),
+            None => {
+                let end = self.lexer.name_end();
+                (self.look_up(Span::new(start, end)), end)
+            }
+        };
+        self.advance_to(end);
         let kind = match self.lexer.peek() {
             b'.' | b'+' | b'[' => self.suffixed(name)?,
             _ => OperandKind::Name { name, prefix: Prefix::None, selector: Selector::None },

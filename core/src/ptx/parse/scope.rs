@@ -4,6 +4,7 @@ use super::Parser;
 use crate::{
     ptx::{
         Space, Special, abridged,
+        lexer::continues_name,
         syntax::{Name, OperandKind, Symbol, VariableId},
     },
     source::{Diagnostic, Span},
@@ -17,6 +18,8 @@ pub(super) struct Scopes<'a> {
     tables: [HashMap<&'a [u8], u32>; 2],
     /// How many plain names in scope look like `%r1`. Compilers declare few, which saves most uses a look-up.
     register_like_names: u32,
+    /// The first few sets of registers that were used since a name like theirs was last declared or went out of scope.
+    recent_sets: Vec<RecentSet>,
     bindings: Vec<Binding<'a>>,
     blocks: Vec<Block>,
     /// The operands that may name a label further on.
@@ -30,6 +33,16 @@ struct Pending {
     /// What follows the name, for one label of a set such as `L<4>`.
     number: Option<u32>,
 }
+
+#[derive(Clone, Copy)]
+struct RecentSet {
+    /// The letters after the `%`, a byte each.
+    letters: u32,
+    count: u32,
+    variable: VariableId,
+}
+
+const MOST_RECENT_SETS: usize = 12;
 
 const PLAIN: usize = 0;
 const NUMBERED: usize = 1;
@@ -103,6 +116,45 @@ impl<'a> Scopes<'a> {
         }
     }
 
+    /// The register that a text starts with and the length of its name, if that is like `%rd12` and in a numbered set.
+    /// Most of a compiler's output is such names, so this reads each in one pass and hashes nothing.
+    #[inline(always)]
+    pub fn numbered_register(&mut self, text: &[u8]) -> Option<(Symbol, usize)> {
+        const MOST_LETTERS: usize = 3;
+        const MOST_DIGITS: usize = 8;
+        let window @ [b'%', ..] = text.first_chunk::<{ 1 + MOST_LETTERS + MOST_DIGITS + 1 }>()? else { return None };
+        let (mut stem, mut letters) = (1, 0);
+        while stem <= MOST_LETTERS && window[stem].is_ascii_lowercase() {
+            letters = letters << 8 | u32::from(window[stem]);
+            stem += 1;
+        }
+        let (mut end, mut index) = (stem, 0);
+        while end < stem + MOST_DIGITS && window[end].is_ascii_digit() {
+            index = index * 10 + u32::from(window[end] - b'0');
+            end += 1;
+        }
+        if end == stem || continues_name(window[end]) {
+            return None;
+        }
+        let set = match self.recent_sets.iter().find(|set| set.letters == letters) {
+            Some(&set) => set,
+            None => self.remember_set(&text[..stem], letters)?,
+        };
+        (index < set.count).then_some((Symbol { variable: set.variable, index }, end))
+    }
+
+    #[cold]
+    fn remember_set(&mut self, stem: &[u8], letters: u32) -> Option<RecentSet> {
+        if self.register_like_names > 0 || self.recent_sets.len() == MOST_RECENT_SETS {
+            return None;
+        }
+        let binding = &self.bindings[*self.tables[NUMBERED].get(stem)? as usize];
+        let Name::Register(Symbol { variable, .. }) = binding.name else { return None };
+        let set = RecentSet { letters, count: binding.count?, variable };
+        self.recent_sets.push(set);
+        Some(set)
+    }
+
     /// The innermost binding of a name, with its place among the bindings.
     #[inline]
     fn find(&self, name: &[u8]) -> Option<(u32, Name)> {
@@ -128,6 +180,9 @@ impl<'a> Scopes<'a> {
     fn bind(&mut self, key: &'a [u8], name: Name, count: Option<u32>) {
         let shadowed = self.tables[usize::from(count.is_some())].insert(key, self.bindings.len() as u32);
         self.register_like_names += u32::from(count.is_none() && is_register_like(key));
+        if count.is_some() || is_register_like(key) {
+            self.recent_sets.clear();
+        }
         self.bindings.push(Binding { key, name, count, shadowed });
     }
 
@@ -138,6 +193,9 @@ impl<'a> Scopes<'a> {
                 Some(outer) => table.insert(key, outer),
                 None => table.remove(key),
             };
+            if count.is_some() {
+                self.recent_sets.clear();
+            }
             self.register_like_names -= u32::from(count.is_none() && is_register_like(key));
         }
     }

@@ -25,6 +25,16 @@ fn names_resolve_to_the_innermost_declaration() {
 }
 
 #[test]
+fn a_set_of_registers_that_was_just_used_can_be_hidden() {
+    let line = "add.b32 %r1, %r2, %r10; // far enough from the end\n";
+    let text =
+        format!(".reg .b32 %r<11>;\n{line}{{ .reg .b32 %r<2>;\n{line}}} {line}{{ .reg .b32 %r2;\n{line}}} {line}");
+    let outer = ["%r<11>;"; 3];
+    let expected = [outer, ["%r<2>;", outer[1], outer[2]], outer, [outer[0], "%r2;", outer[2]], outer];
+    assert_eq!(declarations(&text), expected.concat());
+}
+
+#[test]
 fn a_label_further_on_hides_an_outer_one() {
     let text = "a: // outer\n{ bra a; bra b;\na: // inner\n} bra a;\nb: // last";
     assert_eq!(declarations(text), ["a: // inner", "b: // last", "a: // outer"]);
@@ -58,6 +68,8 @@ fn initialisers_know_the_position_of_each_scalar() {
 fn a_call_reaches_the_later_definition() {
     let text = ".func f();\n.entry k() { p: .callprototype _ (); call f; }\n.func f() { ret; }";
     assert_eq!(declarations(text), ["f() { ret; }"]);
+    let aliased = ".func f(); .func g(); .alias g, f;\n.entry k() { call g; }\n.func f() { ret; }";
+    assert_eq!(declarations(aliased), ["f() { ret; }"]);
     assert!(matches!(clean(text).labels[0].kind, LabelKind::Prototype(_)));
 }
 
@@ -65,9 +77,22 @@ fn a_call_reaches_the_later_definition() {
 fn a_half_typed_line_costs_only_itself() {
     for broken in ["add.s32 a,", "add.s32 a, b", "ld.u32 a, [b", "add.", "@", ".reg .b32", "mov.b64 a, {b, 1x};", "é"]
     {
-        let parsed = parse(&format!(".entry k() {{\nmov.u32 a, 1;\n{broken}\nmul.lo.u32 a, a, a;\nret;\n}}"));
-        let module = &parsed.value;
-        let opcodes: Vec<_> = module.instructions.iter().map(|instruction| module.opcode(instruction)).collect();
-        assert_eq!((parsed.diagnostics.len(), &opcodes[..]), (1, &["mov", "mul", "ret"][..]), "{broken}");
+        for line_end in ["\n", "\r\n", "\r"] {
+            let parsed =
+                parse(&[".entry k() {", "mov.u32 a, 1;", broken, "mul.lo.u32 a, a, a;", "ret;", "}"].join(line_end));
+            let module = &parsed.value;
+            let opcodes: Vec<_> = module.instructions.iter().map(|instruction| module.opcode(instruction)).collect();
+            assert_eq!((parsed.diagnostics.len(), &opcodes[..]), (1, &["mov", "mul", "ret"][..]), "{broken}");
+        }
+    }
+}
+
+#[test]
+fn each_limit_is_named() {
+    for (start, repeated) in
+        [("", "{"), ("mov.b32 a, ", "("), (".global .b8 a", "[1]"), (".entry k() {", "t: .branchtargets L<999>; {}")]
+    {
+        let problems = parse(&format!("{start}{}", repeated.repeat(300))).diagnostics;
+        assert!(problems.iter().any(|problem| problem.message.contains("the limit of")), "{repeated}");
     }
 }
