@@ -4,15 +4,18 @@
 
 use opscope_core::ptx::{self, syntax::Module};
 
-/// Each instruction without its white space.
+/// A text without its white space. To ptxas, DOS's end-of-file mark is white space too.
+fn visible(text: &str) -> String {
+    text.chars().filter(|&c| !c.is_whitespace() && !matches!(c, '\u{1a}' | '\u{feff}')).collect()
+}
+
 fn instructions(text: &str, module: &Module) -> Vec<String> {
-    module.instructions.iter().map(|one| text[one.span.range()].split_whitespace().collect()).collect()
+    module.instructions.iter().map(|one| visible(&text[one.span.range()])).collect()
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let checked = ptx::check(text);
     if let Ok(formatted) = ptx::format(text) {
-        let visible = |text: &str| text.trim_start_matches('\u{feff}').split_whitespace().collect::<String>();
         assert_eq!(visible(&formatted), visible(text), "more than white space changed");
         assert_eq!(ptx::format(&formatted).as_ref(), Ok(&formatted), "formatting again changes it");
         let again = ptx::check(&formatted);

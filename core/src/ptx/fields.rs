@@ -2,7 +2,7 @@
 
 use super::{
     Checked, OperandState, Presence, State, abridged,
-    syntax::{Constant, Guard, Module, Name, OperandKind},
+    syntax::{Constant, Guard, Lanes, Module, Name, OperandKind, Prefix, Selector},
 };
 use crate::{
     analysis::Part,
@@ -64,7 +64,7 @@ fn operand_sentence(module: &Module, operand: &OperandState) -> String {
         (Some(ty), lanes, _) => format!(", {verb} as {lanes} of `{ty}`"),
         (None, _, Some(space)) => format!(", in `{space}`"),
         (None, _, None) => String::new(),
-    };
+    } + &marks(operand.syntax.kind);
     let detail = match operand.syntax.kind {
         OperandKind::Constant(Constant::F32(bits)) => format!("the float {:?}", f32::from_bits(bits)),
         OperandKind::Constant(Constant::F64(bits)) => format!("the float {:?}", f64::from_bits(bits)),
@@ -82,6 +82,21 @@ fn operand_sentence(module: &Module, operand: &OperandState) -> String {
         _ => return format!("{}{usage}", operand.meaning),
     };
     format!("{}{usage}: {detail}", operand.meaning)
+}
+
+/// What a sign or a selector does to a name.
+fn marks(operand: OperandKind) -> String {
+    let OperandKind::Name { prefix, selector, .. } = operand else { return String::new() };
+    let numbered = |unit, lanes: Lanes| {
+        let numbers: Vec<_> = lanes.digits().iter().map(u8::to_string).collect();
+        format!(", only {unit}{} {}", if numbers.len() > 1 { "s" } else { "" }, numbers.join(", "))
+    };
+    let part = match selector {
+        Selector::Bytes(lanes) => numbered("byte", lanes),
+        Selector::Halves(lanes) => numbered("half-word", lanes),
+        Selector::Component(_) | Selector::None => String::new(),
+    };
+    part + if prefix == Prefix::None { "" } else { ", negated" }
 }
 
 /// The state of a module's instructions, which serialises as `{"instructions": [...]}`.

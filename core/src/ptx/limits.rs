@@ -1,5 +1,7 @@
 //! The limits on PTX text. `docs/limits.md` lists them.
 
+use crate::source::{Diagnostic, MAX_SOURCE_BYTES, Parsed, Span};
+
 /// How deep `{ }` blocks nest in a function.
 pub const MAX_BLOCK_DEPTH: usize = 256;
 
@@ -17,3 +19,11 @@ pub const MAX_NUMBERED_TARGET_BYTES: u64 = 256 << 10;
 
 /// How deep a constant expression or an initialiser nests, and how many dimensions an array has.
 pub const MAX_EXPRESSION_DEPTH: u32 = 100;
+
+/// What reading a text gives if it is too long to be read.
+pub fn refuse_oversized<T: Default>(text: &str) -> Option<Parsed<T>> {
+    (text.len() > MAX_SOURCE_BYTES).then(|| {
+        let message = alloc::format!("the text is over the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
+        Parsed { value: T::default(), diagnostics: Diagnostic::error(Span::at(0), message).into() }
+    })
+}

@@ -49,6 +49,8 @@ pub use types::{Class, Space, Type};
 use alloc::{string::String, vec::Vec};
 use core::fmt::Display;
 
+const COLOUR_CODE: &str = "a terminal's colour code stands here; save the text without colours";
+
 /// The start of a piece of the user's text, short enough for a message.
 fn abridged(text: &str) -> &str {
     &text[..text.floor_char_boundary(120)]

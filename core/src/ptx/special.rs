@@ -62,7 +62,7 @@ const ROWS: &[Row] = &[
 
 impl Special {
     /// The special register that is spelt so.
-    pub fn named(name: &str) -> Option<Self> {
+    pub(super) fn named(name: &str) -> Option<Self> {
         Self::all().find_map(|special| {
             let (pattern, count, ..) = *special.row();
             if count == 0 {
@@ -76,7 +76,7 @@ impl Special {
     }
 
     /// Every special register, with one for each numbered set.
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
         (0..ROWS.len() as u8).map(|row| Self { row, number: 0 })
     }
 

@@ -16,6 +16,11 @@ impl Version {
         (1..).zip(LAST_MINORS).flat_map(|(major, last)| (0..=last).map(move |minor| Self(major, minor)))
     }
 
+    /// Whether there has been such a version.
+    pub fn exists(self) -> bool {
+        Self::all().any(|known| known == self)
+    }
+
     /// Reads `7.4`.
     pub fn named(name: &str) -> Option<Self> {
         let (major, minor) = name.split_once('.')?;

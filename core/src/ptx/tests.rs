@@ -39,3 +39,11 @@ fn the_state_of_each_family() {
         assert_eq!(state(code), expected, "{code}");
     }
 }
+
+#[test]
+fn the_sentence_on_an_operand_has_its_sign_and_selector() {
+    let code = "vmad.s32.u32.u32 d, -a.b1, b, c;";
+    let checked = check(code).value;
+    let parts = checked.state(code, 0).unwrap().parts(code, &checked.module, 0);
+    assert_eq!(parts[5].meaning, "the first source, read as `.u32`, only byte 1, negated");
+}

@@ -153,11 +153,12 @@ mod tests {
     #[test]
     fn names_guard_variables() {
         check("_ZGVZ4mainE5count", 0, "this is the C++ guard variable for `main::count`");
-        check("_ZGVZN2ls4_getEvE1x", 0, "this is the C++ guard variable for `ls::_get::x`");
-        check("_ZGVZN9__gnu_cxx3fooEPcE1x_0", 0, "this is the C++ guard variable for `__gnu_cxx::foo::x`");
+        check("_ZGVZN2ls4_getEvE1x", 0, "this is the C++ guard variable for `ls::_get()::x`");
+        check("_ZGVZN9__gnu_cxx3fooEPcE1x_0", 0, "this is the C++ guard variable for `__gnu_cxx::foo(char*)::x`");
         check("_ZGVN2ns1xE", 0, "this is the C++ guard variable for `ns::x`");
         check("_ZGV1x", 0, "this is the C++ guard variable for `x`");
-        check("_ZGVNSt7collateIcE2idE", 0, "this is a C++ guard variable");
-        check("_ZGVZN1AIiE3getEvE1s", 0, "this is a C++ guard variable");
+        check("_ZGVNSt7collateIcE2idE", 0, "this is the C++ guard variable for `std::collate<char>::id`");
+        check("_ZGVZW3mod3getvE1s", 0, "this is a C++ guard variable");
+        check("_ZGVrM", 6, "expected the number of lanes");
     }
 }

@@ -223,6 +223,11 @@ impl<'a> Writer<'a> {
         if self.name.masked {
             let narrowest = self.arm_lane_sizes()?.into_iter().min();
             let bytes = narrowest.ok_or("the ABI gives no mask type to a function with no result and no parameters")?;
+            let first = self.vectors().next().and_then(|ty| Lane::of(ty.value()));
+            self.remark(
+                first.is_some_and(|lane| lane.bytes != bytes),
+                "GCC 15 departs from the ABI: its mask has lanes as wide as the result, or else the first vector.",
+            );
             mask = Some(vector(self, Lane { class: "uint", bytes }, 1));
         }
         Ok(format!("__attribute__((aarch64_vector_pcs))\n{}", self.arm(mask, &vector)?))

@@ -131,7 +131,7 @@ pub(super) fn check(text: &str, module: &Module, diagnostics: &mut Diagnostics) 
         diagnostics.push(missing_directive(text, module));
         return platform;
     };
-    if !Version::all().any(|known| known == version.0) {
+    if !version.0.exists() {
         let message = format!("there is no PTX version {}; the latest known is {}", version.0, Version::LATEST);
         diagnostics.push(Diagnostic::error(version.1, message));
     } else if let Some(since) = target.0.since() {

@@ -11,6 +11,7 @@ use crate::{
 use alloc::{string::String, vec::Vec};
 
 /// A sound module, with the way back to the text that it came from.
+#[doc(hidden)]
 pub struct Pasted {
     text: String,
     module: Module,

@@ -61,6 +61,12 @@ pub struct Error {
     pub stack: String,
 }
 
+impl Error {
+    fn new(message: String, stack: &[Value]) -> Self {
+        Self { message, notes: Vec::new(), stack: value::shown(stack) }
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}; the stack is {}", self.message, self.stack)
@@ -130,7 +136,7 @@ impl Emitter {
 
     /// Sets the version, which is otherwise the lowest that the code needs. It comes before the first kernel.
     pub fn version(&mut self, version: Version) -> Outcome {
-        self.require(Version::all().any(|known| known == version), || format!("there is no PTX version {version}"))?;
+        self.require(version.exists(), || format!("there is no PTX version {version}"))?;
         self.set_header(self.target, Some(version))
     }
 
@@ -329,7 +335,7 @@ impl Emitter {
     }
 
     fn error(&self, message: String) -> Error {
-        Error { message, notes: Vec::new(), stack: value::shown(&self.stack) }
+        Error::new(message, &self.stack)
     }
 
     fn require(&self, holds: bool, message: impl FnOnce() -> String) -> Outcome {
@@ -337,12 +343,7 @@ impl Emitter {
     }
 
     fn building(&mut self) -> Outcome<&mut Kernel> {
-        let stack = &self.stack;
-        self.kernel.as_mut().ok_or_else(|| Error {
-            message: NO_KERNEL.into(),
-            notes: Vec::new(),
-            stack: value::shown(stack),
-        })
+        self.kernel.as_mut().ok_or_else(|| Error::new(NO_KERNEL.into(), &self.stack))
     }
 
     fn binding(&self, name: &str) -> Option<&Binding> {

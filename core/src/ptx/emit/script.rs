@@ -3,7 +3,7 @@
 use super::{Effect, Emitter, Error, value};
 use crate::{
     ptx::{
-        Space, Target, Type, Version, abridged, isa,
+        COLOUR_CODE, Space, Target, Type, Version, abridged, isa,
         syntax::{Constant, Selector},
     },
     source::{Action, Diagnostic, Diagnostics, Parsed, Span, closest},
@@ -86,6 +86,9 @@ pub(in crate::ptx) fn starts_a_statement(line: &str) -> bool {
 
 /// Runs a text. After a step fails, the stack is unknown, so later lines are only checked for their commands.
 pub fn run(text: &str) -> Parsed<Script> {
+    if let Some(refusal) = crate::ptx::limits::refuse_oversized(text) {
+        return refusal;
+    }
     let (mut emitter, mut diagnostics, mut steps) = (Emitter::default(), Diagnostics::default(), Vec::new());
     let starts = core::iter::once(0).chain(memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).map(|end| end + 1));
     for spans in starts.map(|start| words(text, start).0).filter(|spans| !spans.is_empty()) {
@@ -96,6 +99,7 @@ pub fn run(text: &str) -> Parsed<Script> {
             diagnostics.extend(leftovers(&emitter, &steps, &diagnostics));
         }
         match COMMANDS.iter().find(|row| row.0 == words[0]) {
+            _ if text[span.range()].contains('\x1b') => diagnostics.push(Diagnostic::error(span, COLOUR_CODE)),
             None if !words[0].ends_with(':') => diagnostics.push(unknown_command(spans[0], words[0])),
             _ if diagnostics.has_errors() => {}
             usage => match execute(&mut emitter, &words) {

@@ -65,7 +65,7 @@ impl Slot {
     }
 
     /// Whether it prints as the name of a set, rather than as its words.
-    pub fn is_abbreviated(&self) -> bool {
+    pub(in crate::ptx) fn is_abbreviated(&self) -> bool {
         self.label.contains('$') && self.words.len() > 1
     }
 

@@ -15,16 +15,15 @@ use super::{
     lexer::{Kind, Lexer, has_line_break},
     syntax::{Body, Function, FunctionId, MnemonicId, Module, Operand, Statement, StatementKind},
 };
-use crate::source::{Action, Diagnostic, Diagnostics, MAX_SOURCE_BYTES, Parsed, Span};
+use crate::source::{Action, Diagnostic, Diagnostics, Parsed, Span};
 use alloc::{format, string::String, vec::Vec};
 use hashbrown::{HashMap, HashSet};
 
 /// Reads a module, or an excerpt of one, and resolves its names. It reports faults of syntax and names declared
 /// twice; all else is for the checker.
 pub fn parse(text: &str) -> Parsed<Module> {
-    if text.len() > MAX_SOURCE_BYTES {
-        let message = format!("the text is over the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
-        return Parsed { value: Module::default(), diagnostics: Diagnostic::error(Span::at(0), message).into() };
+    if let Some(refusal) = super::limits::refuse_oversized(text) {
+        return refusal;
     }
     let mut parser = Parser::new(text);
     parser.module();
@@ -276,7 +275,8 @@ impl<'a> Parser<'a> {
             Some('#') => Diagnostic::error(span, "PTX has no preprocessor; run `cpp` on the text first"),
             Some(odd) if !odd.is_ascii_graphic() => {
                 let message = format!("expected {expected}, found the character U+{:04X}", u32::from(odd));
-                let diagnostic = Diagnostic::error(span, message).with_note("outside comments, PTX is plain ASCII");
+                let note = if odd == '\x1b' { super::COLOUR_CODE } else { "outside comments, PTX is plain ASCII" };
+                let diagnostic = Diagnostic::error(span, message).with_note(note);
                 match odd.is_whitespace() {
                     true => diagnostic.with_fix("write a plain space", Action::replace(span, " ")),
                     false => diagnostic,
