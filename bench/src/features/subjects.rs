@@ -116,8 +116,8 @@ pub const SUBJECTS: &[Subject] = &[
     },
     #[cfg(feature = "tablegen")]
     {
-        const HEAD: &str = "class Op<bits<20> code, string name> {\n  bits<32> Inst;\n  bits<6> rd;\n  bits<6> ra;\n  \
-                            string AsmString = name # \" $rd, $ra\";\n  let Inst{19-0} = code;\n  \
+        const HEAD: &str = "class Op<bits<20> word, string name> {\n  bits<32> Inst;\n  bits<6> rd;\n  bits<6> ra;\n  \
+                            string AsmString = name # \" $rd, $ra\";\n  let Inst{19-0} = word;\n  \
                             let Inst{25-20} = rd;\n  let Inst{31-26} = ra;\n}\n";
         Subject {
             id: LanguageId::Tablegen,
