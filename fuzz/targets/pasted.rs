@@ -14,6 +14,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let dialect = Dialect::ALL[bytes.len() % Dialect::ALL.len()];
     let shader = tgsi::load(&text, dialect, 1).value;
     assert!(shader.spans.iter().all(|span| text.get(span.range()).is_some()));
-    let settings = [("dialect".into(), dialect.name().into())].into();
-    opscope_fuzz::exercise(tgsi::LANGUAGE, &Input { text, settings, ..Input::default() });
+    // Asking everything takes fifty times as long as finding the shader.
+    if bytes.len().is_multiple_of(4) {
+        let settings = [("dialect".into(), dialect.name().into())].into();
+        opscope_fuzz::exercise(tgsi::LANGUAGE, &Input { text, settings, ..Input::default() });
+    }
 });

@@ -13,7 +13,7 @@ pub fn hex(words: &[u32]) -> String {
         text.extend(hex_digits(word));
         text.push(b'\n');
     }
-    String::from_utf8(text).expect("hex digits are ASCII")
+    super::print::ascii_string(text)
 }
 
 /// The words as they lie in a little-endian machine's memory.

@@ -9,6 +9,9 @@ pub const MAX_TEXEL_OFFSETS: u8 = 4;
 /// Printing indents no further than this many blocks, so that its size stays linear.
 pub const MAX_INDENT: i32 = 100;
 
+/// Only this many problems of a shader get a guess at the name that was meant, which takes a search.
+pub const MAX_GUESSES: usize = 100;
+
 /// The most shaders that the page's picker lists at once.
 pub const MAX_LISTED_SHADERS: usize = 500;
 

@@ -41,7 +41,7 @@ pub fn find(pasted: &str) -> Vec<Found> {
     if !shaders.is_empty() {
         return shaders.into_iter().map(Found::Text).collect();
     }
-    let streams = HexWords::all(pasted).into_iter().filter(is_token_stream);
+    let streams = HexWords::all(pasted).into_iter().filter(is_token_stream).map(without_part_word);
     // Decimal numbers are everywhere, so these must have the length that their header says.
     let is_whole = |list: &HexWords| is_token_stream(list) && announced_len(list) == list.words.len();
     let streams = streams.chain(HexWords::decimal_lists(pasted).filter(is_whole));
@@ -192,10 +192,18 @@ fn explain_stream(hex: &HexWords, pasted: &str, dialect: Dialect, diagnostics: &
     let is_short = announced_len(hex) > hex.words.len();
     let rest = pasted[hex.spans[hex.spans.len() - 1].end as usize..].trim_start_matches([' ', '\t', '\r', '\n', ',']);
     let (start, len) = (pasted.len() - rest.len(), rest.bytes().take_while(|&byte| is_word_byte(byte)).count());
-    if is_short && len > 0 {
+    if is_short && len > 0 && !hex.ends_in_part {
         let message = format!("word {}: expected up to eight hex digits", hex.words.len());
         diagnostics.push(Diagnostic::error(Span::new(start, start + len), message));
     }
+}
+
+/// Zeros in place of its missing bytes could pass for a token.
+fn without_part_word(mut hex: HexWords) -> HexWords {
+    if hex.ends_in_part && hex.words.len() > 1 {
+        _ = (hex.words.pop(), hex.spans.pop());
+    }
+    hex
 }
 
 fn announced_len(hex: &HexWords) -> usize {

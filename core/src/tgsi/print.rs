@@ -30,6 +30,11 @@ pub(super) fn float_text(value: impl zmij::Float) -> String {
     zmij::Buffer::new().format(value).into()
 }
 
+/// `expect` would add the code that prints its error to the page's download.
+pub(super) fn ascii_string(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|_| unreachable!())
+}
+
 /// Prints a number with so many decimal places.
 type Round = fn(&mut Printer<'_>, f64, usize);
 
@@ -85,7 +90,7 @@ impl Write for Printer<'_> {
 
 impl Printer<'_> {
     fn finish(self) -> String {
-        String::from_utf8(self.out).expect("only ASCII is printed")
+        ascii_string(self.out)
     }
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
@@ -100,7 +105,7 @@ impl Printer<'_> {
     }
 
     fn formatted(&mut self, arguments: fmt::Arguments<'_>) -> &mut Self {
-        self.write_fmt(arguments).expect("memory takes any text");
+        _ = self.write_fmt(arguments);
         self
     }
 

@@ -1,6 +1,7 @@
 //! Text and tokens, both ways. Expected words are those that the dialect's own parser gives.
 
 use super::*;
+use crate::analysis::Input;
 use crate::source::{Action, Diagnostics, LineIndex, Severity, TextEdit};
 use Dialect::{Mesa, Mesa11, Virgl};
 use alloc::{format, string::String, vec::Vec};
@@ -82,6 +83,8 @@ fn every_name_is_found_by_name_and_by_number() {
 fn faults_are_named_and_cost_one_line() {
     for (statement, dialect, wanted) in [
         ("MOV TEMP[65537], IN[0]", Mesa, "`65537` does not fit"),
+        ("IMM INT64 {9223372036854775808, 0}", Mesa, "does not fit"),
+        ("IMM UINT64 {18446744073709551616, 0}", Mesa, "does not fit"),
         ("DCL TEMP[5..2]", Mesa, "runs backwards"),
         ("UNK67 TEMP[0], IN[0]", Mesa, "no opcode `UNK67`"),
         ("IMM[0] FLT32 {1, 2, 3}", Mesa, "has four values"),
@@ -141,6 +144,7 @@ fn what_the_real_parsers_mishandle_is_kept_with_a_warning() {
         ("DCL MEMORY[0], SHARED", Mesa11, "refuses"),
         ("DCL OUT[0], POSITION, INVARIANT", Mesa11, "refuses"),
         ("  0: MOV TEMP[0]., IN[0]", Mesa, "empty mask"),
+        ("DCL TEMP[0].", Mesa, "empty mask"),
         ("  0: ATOMFADD TEMP[0], BUFFER[0], IN[0], IN[1], VOLATILE", Mesa, "refuses"),
         ("  0: BGNSUB :3", Mesa, "label"),
         ("  0: (PRED[2]) KILL", Mesa11, "`PRED[0]`"),
@@ -166,6 +170,28 @@ fn what_the_real_parsers_mishandle_is_kept_with_a_warning() {
     ] {
         assert_eq!(only_problem(&format!("{statement}\nNOP"), dialect).severity, Severity::Warning);
         assert_eq!(assemble(&format!("FRAG\n{statement}"), dialect), assemble(&format!("FRAG\n{same}"), dialect));
+    }
+}
+
+#[test]
+fn rare_statements_come_back_from_their_tokens() {
+    for statement in [
+        "DCL IMAGE[0], 2D, PIPE_FORMAT_NONE, COLOR",
+        "IMM[0] INT64 {-9223372036854775808, 9223372036854775807}",
+        "IMM[0] UINT64 {18446744073709551615, 0}",
+        "IMM[0] FLT32 {     1e-45, 3.4028235e+38, 0.33333334,     0.5000}",
+    ] {
+        let text = format!("FRAG\n{statement}\n");
+        assert_eq!(print(&decode(&assemble(&text, Virgl), Virgl).value, Precision::Exact), text);
+    }
+}
+
+#[test]
+fn a_dump_that_is_cut_short_keeps_only_its_whole_words() {
+    for (dump, words) in [("00000000: 0201 0000", 1), ("00000000: 0201 0000 0400 0000 0250 07", 2)] {
+        let document = (LANGUAGE.open)(Input { text: dump.into(), ..Input::default() });
+        assert_eq!((document.summary().row_count, &*document.rows(0..1)[0].code), (words, "00000102"));
+        assert!(document.summary().diagnostics.iter().any(|problem| problem.message.contains("cut off")));
     }
 }
 

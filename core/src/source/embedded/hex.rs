@@ -13,6 +13,8 @@ pub struct HexWords {
     pub spans: Vec<Span>,
     /// Whether the text holds nothing else.
     pub is_whole_text: bool,
+    /// Whether the last word lacks some of its bytes.
+    pub ends_in_part: bool,
     /// How the text writes them.
     pub notation: Notation,
 }
@@ -112,7 +114,7 @@ impl HexWords {
                 }
                 end = number.span.end;
                 match number.digits {
-                    4 => {
+                    4 if numbers.len().is_multiple_of(2) => {
                         let bytes = (number.value as u16).to_le_bytes();
                         let bytes = if has_colon { [bytes[1], bytes[0]] } else { bytes };
                         numbers.extend(bytes.map(|byte| Number { value: byte.into(), digits: 2, ..number }));
@@ -125,7 +127,7 @@ impl HexWords {
             }
         }
         let is_uniform = numbers.iter().all(|number| number.digits == numbers[0].digits);
-        Self::from_numbers(&numbers, true).filter(|_| is_uniform)
+        Self::grouped(&numbers, numbers.first()?.digits == 2, true).filter(|_| is_uniform)
     }
 
     fn from_numbers(mut numbers: &[Number], is_whole_text: bool) -> Option<Self> {
@@ -135,13 +137,18 @@ impl HexWords {
             let is_sure = |number: &Number| number.has_prefix || number.digits == 8;
             numbers = &numbers[numbers.iter().position(is_sure)?..=numbers.iter().rposition(is_sure)?];
         }
+        Self::grouped(numbers, in_bytes, is_whole_text)
+    }
+
+    fn grouped(numbers: &[Number], in_bytes: bool, is_whole_text: bool) -> Option<Self> {
         let word = |parts: &[Number]| {
             let value = parts.iter().rev().fold(0, |word: u32, part| word << 8 | part.value);
             (value, parts[0].span.to(parts[parts.len() - 1].span))
         };
         let (words, spans): (Vec<_>, _) = numbers.chunks(if in_bytes { 4 } else { 1 }).map(word).unzip();
         let notation = if in_bytes { Notation::Bytes } else { Notation::Words };
-        (!words.is_empty()).then_some(Self { words, spans, is_whole_text, notation })
+        let ends_in_part = in_bytes && !numbers.len().is_multiple_of(4);
+        (!words.is_empty()).then_some(Self { words, spans, is_whole_text, ends_in_part, notation })
     }
 }
 

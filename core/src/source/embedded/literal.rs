@@ -7,12 +7,14 @@ use alloc::{format, string::String, vec::Vec};
 /// The runs of adjacent literals that hold a program.
 pub(super) fn find(pasted: &str, start: Start) -> Vec<Embedded> {
     let (mut found, mut at, mut comments_end) = (Vec::new(), 0, 0);
+    let mut text = Embedded::empty(Host::Literal);
     while let Some(quote) = memchr::memchr2(b'"', b'\'', &pasted.as_bytes()[at..]).map(|offset| at + offset) {
         at = quote + 1;
         if pasted[..quote].ends_with('\\') {
             continue;
         }
-        let mut text = Embedded::empty(Host::Literal);
+        // A log has many quotes and few programs, so the memory is used again.
+        text.clear();
         let first = read(pasted, quote, &mut text);
         // In prose and logs, a stray quote would swallow whatever follows it.
         let decoded = text.text(pasted);
@@ -22,13 +24,16 @@ pub(super) fn find(pasted: &str, start: Start) -> Vec<Embedded> {
         at = first.end;
         // A program may be written a line at a time, each by a call, an assignment or a log record of its own.
         let is_line = !decoded.trim_end().contains('\n') && start(decoded).is_some();
-        let lead = prefix::lead(pasted, quote + 1).filter(|lead| is_line && !lead.trim_start().starts_with("//"));
+        let lead = is_line
+            .then(|| prefix::lead(pasted, quote + 1))
+            .flatten()
+            .filter(|lead| !lead.trim_start().starts_with("//"));
         while let Some(next) = skip_joint(pasted, at, &mut text, &mut comments_end)
             .or_else(|| skip_to_next_line(pasted, at, lead?, &mut text))
         {
             at = read(pasted, next, &mut text).end;
         }
-        found.extend(start(text.text(pasted)).map(|_| text));
+        found.extend(start(text.text(pasted)).map(|_| text.clone()));
     }
     found
 }

@@ -56,6 +56,11 @@ impl Embedded {
         Self { host, decoded: String::new(), pieces: Vec::new() }
     }
 
+    pub(super) fn clear(&mut self) {
+        self.decoded.clear();
+        self.pieces.clear();
+    }
+
     pub(super) fn push(&mut self, text: &str, outer: Span, spelling: Spelling) {
         if !text.is_empty() {
             let inner = Span::new(self.decoded.len(), self.decoded.len() + text.len());

@@ -41,6 +41,10 @@ impl Document {
         }
 
         let (ours, theirs) = (Side::new(ours.value), Side::new(theirs.value));
+        if printed.is_some() && (!self.is_whole || ours.words.len() != self.words.len()) {
+            blocks.push(Block::Text("Some of these words have no text, so they cannot be compared.".into()));
+            return blocks;
+        }
         let (mut rows, mut changed) = (Vec::new(), 0);
         let mut add = |word: usize, token: Token, here: Option<u32>, there: Option<u32>| {
             changed += usize::from(here != there);

@@ -192,7 +192,7 @@ impl Document {
         let (embedded, text) = self.embedded().filter(|(embedded, _)| embedded.span().touches(offset))?;
         let typed = text.get(..embedded.from_pasted(offset) as usize)?;
         let before = typed.trim_end_matches(|c: char| c.is_ascii() && is_word_byte(c as u8));
-        let line = before.rsplit('\n').next().unwrap_or_default();
+        let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
         let is_number = typed[before.len()..].bytes().all(|byte| byte.is_ascii_digit()) && typed.len() > before.len();
         if line.ends_with(['.', '{']) || is_number && !line.trim_end().ends_with(',') {
             return None;
@@ -200,7 +200,9 @@ impl Document {
         let mut offer = Offer { dialect: self.shader.dialect, items: Vec::new() };
         offer.after(line.rsplit(':').next().unwrap_or(line).trim_start(), before.trim().is_empty());
         let start = offset.checked_sub((typed.len() - before.len()) as u32)?;
-        (!offer.items.is_empty()).then_some(Completions { start, items: offer.items })
+        // The cursor may be between the shader's lines, or the word may have an escape in it.
+        let is_in_place = self.pasted.get(start as usize..offset as usize) == Some(&typed[before.len()..]);
+        (is_in_place && !offer.items.is_empty()).then_some(Completions { start, items: offer.items })
     }
 }
 

@@ -217,3 +217,15 @@ fn no_spoiled_text_makes_any_answer_panic() {
         _ = document.set_word(row, random.u32(..).into()).map(|action| applied(&text, &action));
     }
 }
+
+#[test]
+fn nothing_is_completed_inside_a_character_between_the_lines() {
+    let text = "> FRAG\n> KILL\né\n> END\n";
+    assert_eq!(open(text, Dialect::Mesa).complete(text.find('é').unwrap() as u32 + 1), None);
+}
+
+#[test]
+fn a_faulty_stream_is_not_compared_as_if_it_were_another() {
+    let blocks = open("00000202 00000004 0000000f 00075002", Dialect::Mesa).tab("dialects", None);
+    assert!(matches!(blocks.last(), Some(Block::Text(text)) if text.contains("cannot be compared")), "{blocks:?}");
+}

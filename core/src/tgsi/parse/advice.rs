@@ -3,7 +3,7 @@
 use super::{Fault, Parser};
 use crate::{
     source::{Action, Diagnostic, Span, TextEdit, closest},
-    tgsi::{Dialect, Entry, Operand, is_word_byte},
+    tgsi::{Dialect, Entry, MAX_GUESSES, Operand, is_word_byte},
 };
 use alloc::{format, string::String, vec, vec::Vec};
 use core::ops::RangeInclusive;
@@ -42,6 +42,11 @@ impl Parser<'_> {
     pub(super) fn fail(&mut self, error: Diagnostic) -> Fault {
         self.diagnostics.push(error);
         Fault
+    }
+
+    /// Whether a fault is worth a search for what was meant. Nobody reads the faults that marking finds.
+    pub(super) fn may_guess(&self) -> bool {
+        self.marks.is_none() && self.diagnostics.len() < MAX_GUESSES
     }
 
     /// The text of a span, cut short for a message.
@@ -130,7 +135,7 @@ impl Parser<'_> {
     pub(super) fn bad_name(&mut self, what: &str, sets: &[&'static [Entry]], keywords: &[&str]) -> Fault {
         let (word, span, dialect) = (self.word(), self.next_span(), self.shader.dialect);
         let entries = || sets.iter().copied().flatten();
-        if self.diagnostics.is_full() {
+        if self.diagnostics.is_full() || self.marks.is_some() {
             return self.fail(Diagnostic::error(span, format!("expected {}", with_article(what))));
         }
         if let Some(entry) = entries().find(|entry| word.is(entry.name) && entry.number(dialect).is_none()) {
@@ -138,7 +143,7 @@ impl Parser<'_> {
             return self.fail(self.foreign(span, &what, &|other| entry.number(other).is_some()));
         }
         let known = entries().filter(|entry| entry.number(dialect).is_some()).map(|entry| entry.name);
-        let names: Vec<_> = known.chain(keywords.iter().copied()).collect();
+        let names: Vec<_> = known.chain(keywords.iter().copied()).take_while(|_| self.may_guess()).collect();
         let text = &self.text[span.range()];
         let is_misplaced = word.bytes.is_empty() || self.is_on_new_line() && self.is_within_statement();
         let mut error = if is_misplaced {

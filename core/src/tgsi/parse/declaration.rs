@@ -67,7 +67,7 @@ impl Parser<'_> {
     fn declared_register(&mut self) -> Outcome<Declaration> {
         let start = self.at;
         self.slot = Slot::Operand(0);
-        let file = self.name(Role::File)?;
+        let file = self.file()?;
         let first_start = self.at;
         let mut range = self.range()?;
         let mut dimension = None;
@@ -352,7 +352,8 @@ impl Parser<'_> {
         let known = PropertyName::ALL.iter().filter(|name| name.number(Dialect::Virgl).is_some());
         let meant = match PropertyName::from_word(self.word()) {
             Some(PropertyName::LegacyMathRules) => Some(PropertyName::MulZeroWins.name()),
-            _ => crate::source::closest(&self.text[span.range()], known.map(|name| name.name())),
+            _ if self.may_guess() => crate::source::closest(&self.text[span.range()], known.map(|name| name.name())),
+            _ => None,
         };
         self.diagnostics.push(meant.into_iter().fold(self.caveat(span, &behaviour), advice::write_instead));
         self.take_bytes(self.line_end(usize::MAX) - self.at, Role::Comment);

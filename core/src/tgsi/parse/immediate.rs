@@ -6,6 +6,7 @@ use crate::{
     tgsi::{DataType, Dialect, Immediate, Statement},
 };
 use alloc::format;
+use core::num::IntErrorKind;
 use lexical_parse_float::FromLexical;
 
 impl Parser<'_> {
@@ -96,17 +97,23 @@ impl Parser<'_> {
         let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
         let (digits, radix) =
             hex_digits(digits).map_or((digits, if digits.starts_with('0') { 8 } else { 10 }), |it| (it, 16));
-        let Some(magnitude) = u128::from_str_radix(digits, radix).ok().and_then(|it| i128::try_from(it).ok()) else {
-            return Err(self.bad_value(span, "a whole number"));
+        let magnitude = match u64::from_str_radix(digits, radix) {
+            Err(error) if *error.kind() != IntErrorKind::PosOverflow => {
+                return Err(self.bad_value(span, "a whole number"));
+            }
+            magnitude => magnitude.ok(),
         };
-        let value = if text.starts_with('-') { -magnitude } else { magnitude };
-        let fits =
-            if data_type == DataType::Int64 { i64::try_from(value).is_ok() } else { u64::try_from(value).is_ok() };
-        if !fits {
+        let is_negative = text.starts_with('-');
+        let most = match data_type {
+            DataType::Int64 => i64::MAX as u64 + u64::from(is_negative),
+            _ if is_negative => 0,
+            _ => u64::MAX,
+        };
+        let Some(magnitude) = magnitude.filter(|&magnitude| magnitude <= most) else {
             return Err(self.fail(Diagnostic::error(span, format!("{} does not fit `{data_type}`", self.quote(span)))));
-        }
+        };
         self.take_bytes(span.len(), role);
-        Ok(value as u64)
+        Ok(if is_negative { magnitude.wrapping_neg() } else { magnitude })
     }
 
     /// The bits of a float that starts at word `at`, and how many words they fill.

@@ -119,7 +119,7 @@ impl<'a> Parser<'a> {
         if let Some(stage) = Stage::from_word(word) {
             return self.fail(error().with_note(format!("`{stage}` starts a shader, so it must come first")));
         }
-        if !stem.is_empty() && stem.len() < word.bytes.len() && !self.diagnostics.is_full() {
+        if !stem.is_empty() && stem.len() < word.bytes.len() && self.may_guess() {
             let meant =
                 crate::source::closest(&self.text[span.range()], Opcode::ENTRIES.iter().map(|entry| entry.name));
             return self.fail(meant.into_iter().fold(error(), advice::did_you_mean));
@@ -258,8 +258,9 @@ impl<'a> Parser<'a> {
     pub(super) fn format(&mut self) -> Outcome<Format> {
         let (word, span, dialect) = (self.word(), self.next_span(), self.shader.dialect);
         let Some(format) = Format::from_name(&self.text[span.range()]) else {
-            let wanted = Format::all().filter(|format| format.number(dialect).is_some() && !self.diagnostics.is_full());
-            let names: Vec<_> = wanted.map(|format| format!("{format}")).collect();
+            let wanted =
+                Format::all().take_while(|_| self.may_guess()).filter(|format| format.number(dialect).is_some());
+            let names: Vec<_> = wanted.map(|format| [Format::PREFIX, format.short_name()].concat()).collect();
             return Err(self.bad_name("format", &[], &names.iter().map(String::as_str).collect::<Vec<_>>()));
         };
         if format.number(dialect).is_none() {

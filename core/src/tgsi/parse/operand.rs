@@ -76,7 +76,7 @@ impl Parser<'_> {
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn register(&mut self) -> Outcome<Operand> {
-        let file = self.name(Role::File)?;
+        let file = self.file()?;
         let start = self.at;
         let mut operand = Operand::new(file, self.brackets()?);
         if self.byte == b'[' {
@@ -85,6 +85,28 @@ impl Parser<'_> {
             operand.index = self.brackets()?;
         }
         Ok(operand)
+    }
+
+    /// Most words of a shader are one of a few files, which every dialect has and which need no look-up.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    pub(super) fn file(&mut self) -> Outcome<File> {
+        let start = self.at;
+        let (file, len) = match self.text.as_bytes()[start..].first_chunk() {
+            Some([b'T', b'E', b'M', b'P', b'[', _]) => (File::Temporary, 4),
+            Some([b'I', b'M', b'M', b'[', ..]) => (File::Immediate, 3),
+            Some([b'I', b'N', b'[', ..]) => (File::Input, 2),
+            Some([b'O', b'U', b'T', b'[', ..]) => (File::Output, 3),
+            Some(b"CONST[") => (File::Constant, 5),
+            _ => return self.any_file(),
+        };
+        (self.at, self.end, self.byte) = (start + len, start + len, b'[');
+        self.mark(Role::File, start);
+        Ok(file)
+    }
+
+    #[inline(never)]
+    fn any_file(&mut self) -> Outcome<File> {
+        self.name(Role::File)
     }
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
@@ -221,7 +243,7 @@ impl Parser<'_> {
     #[cold]
     fn odd_mask(&mut self) -> Outcome<Mask> {
         // Dumps print a bare dot for a mask without components.
-        if self.byte == b',' || self.byte != 0 && self.is_on_new_line() {
+        if self.byte == b',' || self.is_after_line_end() {
             self.mark(Role::Mask, self.end - 1);
             self.warn(self.end - 1, "refuses an empty mask");
             return Ok(Mask(0));

@@ -107,7 +107,11 @@ impl<'a> Parser<'a> {
 
     /// Whether the next token is on a later line than the last, or there is none.
     pub(super) fn is_on_new_line(&self) -> bool {
-        self.byte == 0 || self.text[self.end..self.at].contains(['\n', '\r'])
+        self.byte == 0 || self.is_after_line_end()
+    }
+
+    pub(super) fn is_after_line_end(&self) -> bool {
+        self.text[self.end..self.at].contains(['\n', '\r'])
     }
 
     /// The end of the next token's line, but no further than `limit`.
@@ -235,6 +239,12 @@ fn word_len(chunk: u64) -> usize {
 }
 
 fn long_word(rest: &[u8]) -> Word<'_> {
-    let whole = 8 * rest.as_chunks().0.iter().take_while(|&&chunk| word_len(u64::from_le_bytes(chunk)) == 8).count();
-    Word::new(&rest[..whole + rest[whole..].iter().take_while(|&&byte| is_word_byte(byte)).count()])
+    let mut len = 0;
+    while let Some(&chunk) = rest[len..].first_chunk() {
+        match word_len(u64::from_le_bytes(chunk)) {
+            8 => len += 8,
+            last => return Word::new(&rest[..len + last]),
+        }
+    }
+    Word::new(&rest[..len + rest[len..].iter().take_while(|&&byte| is_word_byte(byte)).count()])
 }

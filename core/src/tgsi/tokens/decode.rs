@@ -300,7 +300,8 @@ impl<'a> Reader<'a> {
             }
         }
         // With no semantic before it, the word `COLOR` would be read as one.
-        it.interpolate = interpolate.filter(|found| found.mode != Interpolation::Color || it.semantic.is_some());
+        let awaits_semantic = it.semantic.is_none() && it.resource == Resource::None;
+        it.interpolate = interpolate.filter(|found| found.mode != Interpolation::Color || !awaits_semantic);
         it.array = has(ARRAY).then(|| ARRAY_ID.get(self.take(Token::Array)) as u16);
         it
     }

@@ -40,6 +40,7 @@ impl Encoder {
         format.number(self.dialect).unwrap_or_default()
     }
 
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn statement(&mut self, shader: &Shader, statement: &Statement) {
         match statement {
             Statement::Instruction(instruction) => self.instruction(shader, instruction),
@@ -161,16 +162,20 @@ impl Encoder {
             | layout.has_memory.put(it.memory.is_some().into())
     }
 
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn operand(&mut self, register: u32, flags: u32, operand: &Operand) {
         self.words.push(register | flags);
         if flags != 0 {
-            self.indirect(operand.index);
-            if let Some(it) = operand.dimension {
-                let flag = dimension::INDIRECT.put(it.indirect.is_some().into());
-                self.words.push(flag | dimension::INDEX.put(it.offset as u32));
-                self.indirect(it);
-            }
+            self.indices(operand);
+        }
+    }
+
+    fn indices(&mut self, operand: &Operand) {
+        self.indirect(operand.index);
+        if let Some(it) = operand.dimension {
+            let flag = dimension::INDIRECT.put(it.indirect.is_some().into());
+            self.words.push(flag | dimension::INDEX.put(it.offset as u32));
+            self.indirect(it);
         }
     }
 
