@@ -11,7 +11,10 @@ use super::{
     word::{Code, Word},
 };
 use crate::{
-    kernel::{self as ir, Address, AtomicOp, BarrierRule, Inst, Op, Reg, WARP_SIZE, WarpOp},
+    kernel::{
+        self as ir, Address, AtomicOp, BarrierRule, Builtin, Inst, Op, Reg, WARP_SIZE, WarpOp, Width,
+        limits::MAX_GROUP_SIZE,
+    },
     ptx::{
         Type,
         syntax::{Module, OperandKind, Usage},
@@ -61,6 +64,11 @@ const OCCUPIED: u32 = 8;
 /// Where the states of the named barriers are: the times completed in the high half, the arrivals in the low.
 const STATES: u32 = 16;
 
+/// Where each warp that waits at a `bar.red` with a thread count has a word: the barrier, its generation, and in the
+/// low byte the warp's votes.
+const BALLOTS: u32 = STATES + 4 * NAMED_BARRIERS;
+const BALLOT_BYTES: u32 = 4 * MAX_GROUP_SIZE / WARP_SIZE as u32;
+
 fn shared_word(offset: Word) -> Address {
     Address::new(ir::Space::Shared, offset.value)
 }
@@ -78,7 +86,8 @@ impl Barriers {
             reduces |= has("red");
             runs_in_rounds |= !matches!(name, OperandKind::Constant(_)) || *only_name.get_or_insert(name) != name;
         }
-        let shared_bytes = if runs_in_rounds { STATES + 4 * NAMED_BARRIERS } else { 4 * u32::from(reduces) };
+        let shared_bytes =
+            if runs_in_rounds { BALLOTS + BALLOT_BYTES * u32::from(reduces) } else { 4 * u32::from(reduces) };
         code.with(|b| {
             b.set_barrier_rule(if runs_in_rounds { BarrierRule::Any } else { BarrierRule::Live });
             b.allocate_hidden_shared(shared_bytes, 4);
@@ -93,6 +102,44 @@ impl Barriers {
         }
         let own = name.like(1) << name;
         self.wait_in_rounds(own, |occupied| occupied.eq(own));
+    }
+
+    /// Waits for all threads, and counts those whose `vote` is true.
+    fn count_all<'a>(&self, name: Word<'a>, vote: Word<'a>) -> Word<'a> {
+        // The first wait lets the slowest thread read the last count before it changes.
+        self.wait_for_all(name);
+        self.votes.add(vote.select(1, 0));
+        self.wait_for_all(name);
+        self.votes.gain(name.code)
+    }
+
+    /// Waits for a generation of a barrier to end, and then does `at_end` before any thread can go on.
+    fn wait_for_generation<'a>(&self, name: Word<'a>, generation: Word<'a>, at_end: impl FnOnce()) {
+        self.wait_in_rounds(name.like(1 << NAMED_BARRIERS), |_| {
+            let has_ended = (name.code.atomic(AtomicOp::Apply(Op::Or), state(name), 0) >> 16).ne(generation);
+            has_ended.then(at_end);
+            has_ended
+        });
+    }
+
+    /// Waits for so many `threads`, and counts those of them whose `vote` is true.
+    fn count_some<'a>(&self, name: Word<'a>, threads: Word<'a>, vote: Word<'a>) -> Word<'a> {
+        let (code, votes) = (name.code, vote.warp(WarpOp::Ballot, Some(name.like(u64::MAX))).unary(Op::CountOnes));
+        let generation = arrive(name, threads);
+        let (own, label) = ((code.builtin(Builtin::LocalIndex) >> 5) * 4, (generation << 4) | name);
+        code.store(Width::B32, shared_word(own).plus(BALLOTS), (label << 8) | votes);
+        let [count, offset] = [(); 2].map(|()| code.reg(ir::Type::B32));
+        self.wait_for_generation(name, generation, || {
+            [count, offset].into_iter().for_each(|reg| code.set(reg, 0));
+            code.until(|| {
+                let ballot = code.load(Width::B32, shared_word(code.word(offset)).plus(BALLOTS));
+                code.set(count, code.word(count) + (ballot >> 8).eq(label).select(ballot & 0xff, 0));
+                code.set(offset, code.word(offset) + 4);
+                code.word(offset).eq(BALLOT_BYTES)
+            });
+        });
+        code.store(Width::B32, shared_word(own).plus(BALLOTS), 0);
+        code.word(count)
     }
 
     /// Waits until `is_over`, which is given the bits `own` of all the threads that have not exited.
@@ -121,13 +168,17 @@ fn meet(code: Code) {
     code.with(|b| b.push(Inst::Barrier));
 }
 
+fn state(name: Word) -> Address {
+    shared_word(name * 4).plus(STATES)
+}
+
 /// Counts the warp in at a named barrier, and gives the generation that it arrived in.
-fn arrive<'a>(state: Address, threads: Word<'a>) -> Word<'a> {
+fn arrive<'a>(name: Word<'a>, threads: Word<'a>) -> Word<'a> {
     let (code, warp) = (threads.code, Some(threads.like(u64::MAX)));
     let leader = trailing_zeros(code.word(true).warp(WarpOp::Ballot, warp));
     let before = code.reg(ir::Type::B32);
     code.lane().eq(leader).then(|| {
-        let old = code.update(ir::Type::B32, state, |old| {
+        let old = code.update(ir::Type::B32, state(name), |old| {
             let counted = old + WARP_SIZE as u32;
             (counted & 0xffff).below(threads).select(counted, (old | 0xffff) + 1)
         });
@@ -153,14 +204,13 @@ impl<'a> Lowering<'a> {
                 self.barriers.wait_for_all(name);
             }
             (None, Some(action @ ("sync" | "arrive")), 2) => {
-                let state = shared_word(self.barrier_name(i, 0)? * 4).plus(STATES);
-                let generation = arrive(state, self.source(i, 1, Type::U32)?);
-                let has_completed = |_| (code.atomic(AtomicOp::Apply(Op::Or), state, 0) >> 16).ne(generation);
+                let name = self.barrier_name(i, 0)?;
+                let generation = arrive(name, self.source(i, 1, Type::U32)?);
                 if action == "sync" {
-                    self.barriers.wait_in_rounds(code.word(1 << NAMED_BARRIERS), has_completed);
+                    self.barriers.wait_for_generation(name, generation, || {});
                 }
             }
-            (None, Some("red"), 3) => return self.reducing_barrier(i),
+            (None, Some("red"), 3 | 4) => return self.reducing_barrier(i),
             _ => return i.unsupported(),
         }
         Ok(())
@@ -168,12 +218,14 @@ impl<'a> Lowering<'a> {
 
     fn reducing_barrier(&mut self, i: &mut Instr) -> Lowered {
         let (ty, op) = (i.ty()?, i.take_one_of(&["popc", "and", "or"]));
-        let (name, predicate) = (self.barrier_name(i, 1)?, self.source(i, 2, Type::Pred)?);
-        // The first wait lets the slowest thread read the last count before it changes.
-        self.barriers.wait_for_all(name);
-        self.barriers.votes.add((if op == Some("and") { !predicate } else { predicate }).select(1, 0));
-        self.barriers.wait_for_all(name);
-        let count = self.barriers.votes.gain(self.code);
+        let (name, predicate) = (self.barrier_name(i, 1)?, self.source(i, i.operands.len() - 1, Type::Pred)?);
+        let vote = if op == Some("and") { !predicate } else { predicate };
+        let count = if i.operands.len() == 4 {
+            let threads = self.source(i, 2, Type::U32)?;
+            self.barriers.count_some(name, threads, vote)
+        } else {
+            self.barriers.count_all(name, vote)
+        };
         let value = match op {
             Some("and") => count.eq(0),
             Some("or") => count.ne(0),

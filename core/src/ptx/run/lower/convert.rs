@@ -3,8 +3,8 @@
 use super::{
     Lowering,
     float::Clamp,
-    formats::{Narrowing, before_narrowing, flush, is_float, narrow, widen},
-    instruction::{Instr, Lowered, is_signed, unpacked},
+    formats::{Narrowing, before_narrowing, elements, flush, is_float, narrow, widen},
+    instruction::{Instr, Lowered, is_signed},
     operands::container,
     word::Word,
 };
@@ -39,7 +39,7 @@ impl<'a> Lowering<'a> {
             return self.cvt_pack(i);
         }
         let (to, from) = (i.ty()?, i.ty()?);
-        if ![to, from].into_iter().all(|ty| ty.is_integer() || (is_float(ty) && unpacked(ty).1 <= 2)) {
+        if ![to, from].into_iter().all(|ty| ty.is_integer() || (is_float(ty) && elements(ty).1 <= 2)) {
             return i.unsupported();
         }
         if to.is_integer() && from.is_integer() {
@@ -50,7 +50,7 @@ impl<'a> Lowering<'a> {
             return self.result(i, to, value);
         }
 
-        let ((to_element, count), (from_element, from_count)) = (unpacked(to), unpacked(from));
+        let ((to_element, count, to_bits), (from_element, from_count, from_bits)) = (elements(to), elements(from));
         let ftz = self.flushes(i, if to == Type::F32 { to } else { from });
         let to_whole = i.choice(&TO_WHOLE);
         let how = Narrowing {
@@ -59,15 +59,17 @@ impl<'a> Lowering<'a> {
             stays_finite: i.take("satfinite"),
             random: None,
         };
-        let clamp = Clamp::take(i);
+        let (clamp, only_positive_zero) = (Clamp::take(i), i.take("pzo"));
         let last = i.operands.len().max(1) - 1;
         let random = (count == 2 && i.take("rs")).then(|| self.source(i, last, Type::B32)).transpose()?;
         let scales = i.take("scaled::n2::ue8m0").then(|| self.source(i, last, Type::B16)).transpose()?;
+        let scale = i.take("scaled::n1::ue8m0").then(|| self.source(i, last, Type::B8)).transpose()?;
         let convert = |index, x: Word<'a>| {
             let how = Narrowing { random: random.map(|bits| bits.part(index, 16, false)), ..how };
-            let mut x = widen(flush(x, from, ftz && from == Type::F32), from_element);
-            if let Some(scales) = scales {
-                x = x.binary(Op::FMul, widen(scales.part(index, 8, false), Type::Ue8m0));
+            let mut x = widen(flush(x, from_element, scale.is_some() || (ftz && from == Type::F32)), from_element);
+            if let Some(scale) = scale.or(scales.map(|scales| scales.part(index, 8, false))) {
+                let op = if to_bits < from_bits { Op::FDiv } else { Op::FMul };
+                x = x.rounded(op, how.rounding, &[widen(scale, Type::Ue8m0)]);
             }
             if let Some(rounding) = to_whole.filter(|&rounding| rounding != Rounding::Zero || !to.is_integer()) {
                 x = x.rounded(Op::Round, rounding, &[]);
@@ -79,21 +81,22 @@ impl<'a> Lowering<'a> {
             } else if (from == Type::F64) != (to == Type::F64) {
                 x = to_float(x, Op::FToF, to_element, how.rounding);
             }
-            flush(narrow(clamp.apply(x), to_element, how), to, ftz && to == Type::F32)
+            x = flush(narrow(clamp.apply(x), to_element, how), to, ftz && to == Type::F32);
+            if only_positive_zero { (widen(x, to_element) << 1).eq(0).select(0, x) } else { x }
         };
         let mut results = Vec::new();
         for index in 0..count {
             results.push(convert(
                 index,
                 if from_count == count {
-                    self.source(i, 1, from)?.part(index, from_element.bits(), is_signed(from))
+                    self.source(i, 1, from)?.part(index, from_bits, is_signed(from))
                 } else {
                     // Of separate sources, the first goes highest.
                     self.source(i, (count - index) as usize, from)?
                 },
             ));
         }
-        self.result(i, to, Word::join(&results, to_element.bits()))
+        self.result(i, to, Word::join(&results, to_bits))
     }
 
     fn cvt_pack(&mut self, i: &mut Instr) -> Lowered {

@@ -9,7 +9,10 @@ use crate::{
 const F32_FRACTION_BITS: u32 = 23;
 const F32_INFINITY: u32 = 0x7f80_0000;
 
-/// A binary format with a sign and subnormals.
+/// The step between two values of `.s2f6`.
+const S2F6_UNIT: f32 = 1.0 / 64.0;
+
+/// A binary format with subnormals.
 #[derive(Clone, Copy)]
 struct Format {
     exponent_bits: u32,
@@ -25,6 +28,7 @@ impl Format {
             Type::Bf16 => (8, 7, 1 << 7),
             Type::Tf32 => (8, 10, 1 << 10),
             Type::E5m2 => (5, 2, 1 << 2),
+            Type::Ue5m3x2 => (5, 3, 1),
             Type::E4m3 => (4, 3, 1),
             Type::E3m2 => (3, 2, 0),
             Type::E2m3 => (2, 3, 0),
@@ -51,7 +55,13 @@ impl Format {
 /// Whether it is a float that we can convert, or packs such floats.
 pub fn is_float(ty: Type) -> bool {
     let element = unpacked(ty).0;
-    matches!(element, Type::F32 | Type::F64 | Type::Ue8m0) || Format::of(element).is_some()
+    matches!(element, Type::F32 | Type::F64 | Type::Ue8m0 | Type::S2f6x2) || Format::of(element).is_some()
+}
+
+/// The format, number and size of the values in a type. A pair whose values have no type stands for their format.
+pub fn elements(ty: Type) -> (Type, u32, u32) {
+    let (element, count) = if matches!(ty, Type::Ue5m3x2 | Type::S2f6x2) { (ty, 2) } else { unpacked(ty) };
+    (element, count, ty.bits() / count)
 }
 
 /// A float of any format as an `.f32`, which is exact. An `.f64` stays as it is.
@@ -62,6 +72,12 @@ pub fn widen(x: Word, ty: Type) -> Word {
         (Type::Bf16, _) => x << 16,
         (Type::Tf32, _) => x & !0x1fff,
         (Type::Ue8m0, _) => x.eq(0xff).select(f32::NAN, (x << F32_FRACTION_BITS).max(1 << 22, false)),
+        (Type::S2f6x2, _) => x.part(0, 8, true).unary(Op::SToF).binary(Op::FMul, S2F6_UNIT),
+        (Type::Ue5m3x2, _) => {
+            // A half has the same exponents, but keeps the highest for infinity.
+            let (is_highest, fraction) = (!x.below(0xf8), (x & 7) << (F32_FRACTION_BITS - 3));
+            x.eq(0xff).select(f32::NAN, is_highest.select(fraction | 65536f32.to_bits(), widen(x << 7, Type::F16)))
+        }
         (_, Some(format)) => {
             // Read as a half, the fields give the value times a power of two.
             let magnitude = x & format.highest_code();
@@ -97,6 +113,11 @@ pub fn narrow<'a>(x: Word<'a>, ty: Type, how: Narrowing<'a>) -> Word<'a> {
         (Type::F16, _) if !how.stays_finite && how.random.is_none() => x.rounded(Op::FToHalf, how.rounding, &[]),
         (Type::Tf32, Some(format)) => encode(x, format, how) << 13,
         (Type::Ue8m0, _) => encode_scale(x, how),
+        (Type::Ue5m3x2, Some(format)) => encode(x & (u32::MAX >> 1), format, how),
+        (Type::S2f6x2, _) => {
+            let steps = x.binary(Op::FMul, 1.0 / S2F6_UNIT).rounded(Op::Round, how.rounding, &[]).unary(Op::FToS);
+            x.is_nan().select(0x7f, steps.saturate(true, 8, true))
+        }
         (_, Some(format)) => encode(x, format, how),
         (_, None) => x,
     }
@@ -131,7 +152,7 @@ fn encode<'a>(x: Word<'a>, format: Format, how: Narrowing<'a>) -> Word<'a> {
     };
     let code = rounded + (above_subnormal.max(0, true) << format.fraction_bits);
     let largest = format.highest_code() - format.non_finite;
-    let limit = match how.stays_finite || format.non_finite <= 1 {
+    let limit = match how.stays_finite || format.non_finite == 0 {
         true => x.like(largest.into()),
         false => (goes_outwards | magnitude.eq(F32_INFINITY)).select(largest + 1, largest),
     };

@@ -215,6 +215,16 @@ fn conversions() {
         cvt.rn.f16x2.e2m1x2 %r0, %c1 # f1 = c6003800
         cvt.rp.satfinite.ue8m0x2.f32 %h0, %r1, %r2 # 3f800001 7f800000 = 80fe # 400000 400001 = 1
         cvt.rn.bf16x2.ue8m0x2 %r0, %h1 # ff = 407fff
+        cvt.rn.pzo.f16x2.f32 %r0, %r1, %r2 # 80000001 bf800000 = bc00 # 80000000 7fc00000 = 7fff
+        cvt.rz.pzo.tf32.f32 %r0, %r1 # 80001fff = 0 # 80002000 = 80002000
+        cvt.rn.satfinite.s2f6x2.f32 %h0, %r1, %r2 # 3f800000 bf000000 = 40e0 # 7fc00000 c1000000 = 7f80 # 3c000000 3cc00000 = 2
+        cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %h0, %r1, %h2 # 4080bf80 817f = 4000
+        cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 %r0, %h1, %h2 # 807f 807f = c0803ffe
+        cvt.rn.satfinite.ue5m3x2.f32 %h0, %r1, %r2 # 3f800000 bf980000 = 787a # 7f800000 7fc00000 = feff # 37000000 36800000 = 100
+        cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %h0, %r1, %c2 # 44008001 80 = 4000 # 83ff0400 70 = 40
+        cvt.rp.ue5m3x2.f16x2 %h0, %r1 # 3c017c00 = 79ff
+        cvt.rn.bf16x2.ue5m3x2 %r0, %h1 # fe01 = 47e03700 # ff78 = 7fff3f80
+        cvt.rn.f16x2.ue5m3x2 %r0, %h1 # f7f8 = 7b807c00
         cvt.pack.sat.s16.s32 %r0, %r1, %r2 # 8000 ffff0000 = 7fff8000
         cvt.pack.sat.u2.s32.b32 %r0, %r1, %r2, %r3 # 4 ffffffff f0000001 = 1c
     ",

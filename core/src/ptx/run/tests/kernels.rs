@@ -110,6 +110,15 @@ fn named_barriers_pair_a_producer_with_a_consumer() {
 }
 
 #[test]
+fn a_barrier_with_a_thread_count_reduces_over_those_threads() {
+    // Two pairs of warps have a barrier each, and then one barrier completes twice.
+    let body = "shr.u32 %r1, %t, 6; rem.u32 %r2, %t, 3; setp.eq.u32 %p1, %r2, 0; setp.ne.u32 %p2, %t, 127;
+        bar.red.popc.u32 %r3, %r1, 64, %p1; bar.red.and.pred %p3, %r1, 64, %p2; bar.red.or.pred %p4, %r1, 64, !%p2;
+        bar.red.popc.u32 %r0, 5, 64, 1; mad.lo.u32 %r0, %r3, 100, %r0; @%p3 add.u32 %r0, %r0, 10000; @%p4 not.b32 %r0, %r0;";
+    assert_eq!(per_thread("", 128, body), [[12264; 64], [!2164; 64]].concat());
+}
+
+#[test]
 fn warps_vote_match_and_reduce() {
     let lanes = |body: &str| per_thread("", 4, &format!("and.b32 %r1, %t, 1; setp.ne.u32 %p1, %r1, 0; {body}"));
     assert_eq!(lanes("vote.sync.ballot.b32 %r0, !%p1, -1;"), [5; 4]);

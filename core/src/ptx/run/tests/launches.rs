@@ -8,10 +8,10 @@ use crate::{
 };
 use alloc::string::ToString;
 
-const SAXPY: &str = include_str!("../../../../../static/examples/ptx/saxpy.ptx");
-const REDUCTION: &str = include_str!("../../../../../static/examples/ptx/reduction-race.ptx");
-const MATMUL: &str = include_str!("../../../../../static/examples/ptx/tiled-matmul.ptx");
-const MANDELBROT: &str = include_str!("../../../../../static/examples/ptx/mandelbrot.ptx");
+const SAXPY: &str = include_str!("../../../../samples/ptx/saxpy.ptx");
+const REDUCTION: &str = include_str!("../../../../samples/ptx/reduction-race.ptx");
+const MATMUL: &str = include_str!("../../../../samples/ptx/tiled-matmul.ptx");
+const MANDELBROT: &str = include_str!("../../../../samples/ptx/mandelbrot.ptx");
 
 fn run_job(text: &str, job: &str) -> Result<Vec<(usize, Vec<u32>)>, String> {
     let (module, job) = (parse(text).value, Job::parse(job).unwrap());
@@ -36,7 +36,7 @@ fn a_job_gives_its_buffers_by_position() {
 
 #[test]
 fn a_program_from_the_emitter_runs() {
-    let script = crate::ptx::emit::run(include_str!("../../../../../static/examples/ptx/emit-saxpy.txt")).value;
+    let script = crate::ptx::emit::run(include_str!("../../../../samples/ptx/emit-saxpy.txt")).value;
     let text = script.module.unwrap();
     let program = lower(&text).unwrap();
     let job = program.suggested_job(&program.suggestion()).to_string();
