@@ -73,7 +73,7 @@ impl Job {
             job.read_grid(program, root)?;
         } else {
             root.only_keys(&[["invocations", "inputs"].as_slice(), &RESOURCES].concat())?;
-            job.read_invocations(program, root)?;
+            job.read_invocations(root)?;
         }
         job.read_resources(program, root)?;
         Ok(job)
@@ -120,19 +120,17 @@ impl Job {
         Ok(())
     }
 
-    fn read_invocations(&mut self, program: &Program, root: &Node) -> Result<(), JobError> {
+    fn read_invocations(&mut self, root: &Node) -> Result<(), JobError> {
         let given = root.get("invocations");
         let most = given.as_ref().map_or(Ok(MAX_INVOCATIONS), Node::u32)?;
-        self.read_inputs(root, most)?;
+        self.read_inputs(root, most.min(MAX_INVOCATIONS))?;
         let longest = self.inputs.values().map(|bytes| bytes.len().div_ceil(16) as u32).fold(1, u32::max);
         let Some(node) = given else {
             self.invocations = longest.next_multiple_of(self.invocations);
             return Ok(());
         };
-        let registers = program.units(File::Input).len() + program.units(File::Output).len() + self.inputs.len();
-        let limit = MAX_INVOCATIONS.min((MAX_BUFFER_BYTES / 16 / registers.max(1)) as u32);
-        if most > limit {
-            return Err(node.error(format!("the limit for this shader is {limit}")));
+        if most > MAX_INVOCATIONS {
+            return Err(node.error(format!("the limit is {MAX_INVOCATIONS}")));
         }
         self.invocations = most;
         Ok(())

@@ -8,6 +8,7 @@ use super::{
 use crate::{
     kernel::{
         Buffer, Invocation, Kernel, Launch,
+        limits::MAX_BUFFER_BYTES,
         raster::{Frame, Picture},
         texture::Texture,
     },
@@ -65,6 +66,14 @@ impl Task {
             let message =
                 format!("the shader takes derivatives, so `invocations` must be a multiple of 4, not {count}");
             return Err(Diagnostic::error(program.header(), message));
+        }
+        let inputs = task.lowered.slots.iter().filter(|slot| matches!(slot, Slot::Input(_))).count();
+        let most = MAX_BUFFER_BYTES / 16 / (inputs + task.outputs.len()).max(1);
+        if count as usize > most {
+            let limit = MAX_BUFFER_BYTES >> 20;
+            let message =
+                format!("this shader's inputs and outputs fill the limit of {limit} MiB at {most} `invocations`");
+            return Err(Diagnostic::error(program.header(), format!("{message}, and the job has {count}")));
         }
         Ok(task)
     }

@@ -120,6 +120,13 @@ fn what_cannot_be_run_is_refused_by_name() {
 }
 
 #[test]
+fn inputs_and_outputs_count_towards_the_limit_whether_or_not_they_are_declared() {
+    let text = "VERT\nDCL OUT[0..14]\nMOV OUT[15], IN[0]\nEND";
+    let refusal = task(text, json!({"invocations": 1 << 22})).unwrap_err();
+    assert!(refusal.ends_with("1024 MiB at 3947580 `invocations`, and the job has 4194304"), "{refusal}");
+}
+
+#[test]
 fn flipped_bits_run_or_are_refused() {
     let text = "FRAG\nDCL IN[0..1], GENERIC[0], PERSPECTIVE\nDCL OUT[0], COLOR\nDCL TEMP[0..3], ARRAY(1)\n\
         DCL CONST[0][0..1]\nDCL SAMP[0..1]\nDCL SVIEW[0], 2D, FLOAT\nDCL IMAGE[0], 2D, PIPE_FORMAT_R32_UINT, WR\n\

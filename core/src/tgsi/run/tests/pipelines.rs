@@ -3,10 +3,10 @@
 use super::*;
 use crate::kernel::{FaultKind, raster::Mesh};
 
-const CUBE: &str = include_str!("../../../../../static/examples/tgsi/cube.tgsi");
-const PLASMA: &str = include_str!("../../../../../static/examples/tgsi/plasma.tgsi");
-const REDUCTION: &str = include_str!("../../../../../static/examples/tgsi/reduction.tgsi");
-const RACE: &str = include_str!("../../../../../static/examples/tgsi/race.tgsi");
+const CUBE: &str = include_str!("../../../../samples/tgsi/cube.tgsi");
+const PLASMA: &str = include_str!("../../../../samples/tgsi/plasma.tgsi");
+const REDUCTION: &str = include_str!("../../../../samples/tgsi/reduction.tgsi");
+const RACE: &str = include_str!("../../../../samples/tgsi/race.tgsi");
 
 fn link_problems(text: &str) -> Vec<String> {
     let problems = Pipeline::open(text, Dialect::Mesa, 1).map_or_else(|errors| errors, |it| it.warnings().clone());
