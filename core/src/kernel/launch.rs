@@ -1,6 +1,6 @@
 //! What an engine is given, and what it gives back.
 
-use super::{Kernel, limits::*};
+use super::{Builtin, Kernel, limits::*};
 use crate::source::{Diagnostic, Severity, Span};
 use alloc::{format, string::String, vec::Vec};
 use core::fmt;
@@ -24,7 +24,7 @@ impl Buffer {
 
     /// A buffer of little-endian words.
     pub fn from_words(name: impl Into<String>, words: impl IntoIterator<Item = u32>) -> Self {
-        Self::new(name, words.into_iter().flat_map(u32::to_le_bytes).collect())
+        Self::new(name, words.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened())
     }
 
     /// The contents as little-endian words, the last filled up with zeros.
@@ -66,9 +66,21 @@ impl Launch {
         volume(self.block)
     }
 
-    /// The invocation with a [`LocalIndex`](super::Builtin::LocalIndex) in a workgroup that is numbered likewise.
+    /// The invocation with a [`LocalIndex`](Builtin::LocalIndex) in a workgroup that is numbered likewise.
     pub fn invocation(&self, group: u64, local_index: u32) -> Invocation {
         Invocation { group: unflatten(group, self.grid), local: unflatten(local_index.into(), self.block) }
+    }
+
+    /// The value of a built-in, if it is the same in every invocation.
+    pub(super) fn constant(&self, builtin: Builtin) -> Option<u32> {
+        match builtin {
+            Builtin::LocalId(axis) => (self.block[usize::from(axis)] == 1).then_some(0),
+            Builtin::LocalIndex => None,
+            Builtin::GroupId(axis) => (self.grid[usize::from(axis)] == 1).then_some(0),
+            Builtin::GroupSize(axis) => Some(self.block[usize::from(axis)]),
+            Builtin::GroupCount(axis) => Some(self.grid[usize::from(axis)]),
+            Builtin::LaunchSharedBytes => Some(self.shared_bytes),
+        }
     }
 
     /// Checks the launch against the limits. Every engine starts with this.
@@ -146,6 +158,8 @@ pub enum FaultKind {
     Race,
     /// Only some of a workgroup's invocations reach a barrier.
     DivergentBarrier,
+    /// The sanitizer is past one of its limits, and may miss races from here on.
+    Unwatched,
 }
 
 /// Something that went wrong in one invocation.

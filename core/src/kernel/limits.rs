@@ -24,8 +24,11 @@ pub const MAX_BUFFER_BYTES: usize = 1 << 30;
 /// The most text that a launch prints. The rest is dropped, and the text says so.
 pub const MAX_PRINTED_BYTES: usize = 8 << 20;
 
-/// How much of the buffers the sanitizer watches for races: the first pages that are used. It takes 12 times that.
+/// How much of the buffers the sanitizer watches for races: the first pages that are used. It takes 15 times that.
 pub const MAX_WATCHED_BYTES: usize = 32 << 20;
+
+/// The most that the sanitizer remembers of who has told whom, by a fence and an atomic, that accesses are done.
+pub const MAX_SIGNAL_RECORDS: usize = 4 << 20;
 
 /// The most findings that the sanitizer keeps for a launch.
 pub const MAX_FINDINGS: usize = 100;

@@ -244,6 +244,10 @@ impl Linker<'_> {
 
     /// Stores a function's registers in its frame before a call, and loads them after it.
     fn save(&mut self, function: usize, before: &mut Vec<Inst>, after: &mut Vec<Inst>) {
+        self.builder.size = self.builder.size.saturating_add(2 * self.plans[function].saved.len());
+        if self.builder.is_too_large() {
+            return;
+        }
         let frame = Address::new(Space::Local, self.builder.functions[function].frame);
         for &(reg, offset) in &self.plans[function].saved {
             let (width, address) = (width(reg), frame.plus(offset));

@@ -91,10 +91,11 @@ impl Builder {
     /// Expands calls, orders the blocks, and checks types and limits.
     pub fn finish(mut self) -> Result<Kernel, Diagnostic> {
         let over = |what: String| Err(Diagnostic::error(Span::default(), format!("the kernel has more than {what}")));
-        if self.is_too_large() {
+        // Linking adds to the size.
+        let Some(blocks) = (!self.is_too_large()).then(|| self.link()).filter(|_| !self.is_too_large()) else {
             return over(format!("{MAX_INSTRUCTIONS} operations"));
-        }
-        self.kernel.blocks = in_running_order(self.link());
+        };
+        self.kernel.blocks = in_running_order(blocks);
         if self.kernel.shared_bytes > MAX_SHARED_BYTES {
             return over(format!("{} KiB of shared memory", MAX_SHARED_BYTES >> 10));
         }

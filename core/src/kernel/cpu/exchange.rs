@@ -64,7 +64,7 @@ impl Machine {
             if self.watch.is_some() {
                 return false;
             }
-            for &Active { warp, mask } in &self.registers.active {
+            for Active { warp, mask } in self.registers.active() {
                 let (absent, members) =
                     (self.schedule.live[warp] & !mask, &self.registers.file(warp)[members as usize]);
                 if absent != 0 && lanes(mask).any(|lane| members.0[lane] & absent != 0) {
@@ -95,7 +95,7 @@ impl Machine {
                 file[kept].blend(&operand, active.mask);
             }
         });
-        self.schedule.at_exchange.add_active(Edge::forward(self.pc as u32), &self.registers.active);
+        self.schedule.at_exchange.add(Edge::forward(self.pc as u32), &self.registers.masks);
         self.release_exchanges(program);
     }
 
@@ -114,7 +114,7 @@ impl Machine {
                 *ready &= !members.lanes_with(members.0[held]);
             }
             let operands = Operands::new(&values, &sources, members, *ready);
-            self.watch.iter_mut().for_each(|watch| watch.races.exchange(warp, *ready, &operands.members));
+            self.watch.iter_mut().for_each(|watch| watch.races.order.exchange(warp, *ready, &operands.members));
             for (edge, masks) in &self.schedule.at_exchange.0 {
                 if let (Step::Exchange(exchange), mask @ 1..) = (&program.steps[edge.pc as usize], masks[warp] & *ready)
                 {

@@ -1,6 +1,7 @@
 //! Loads and stores for eight lanes at once, where their addresses are good and in one memory.
 
 use super::{
+    buffers::Contents,
     machine::{Faulty, Machine, World},
     memory::Region,
     program::Access,
@@ -8,7 +9,7 @@ use super::{
 };
 use crate::kernel::{SHARED_SEGMENT, WARP_SIZE, Width, math::lanes::CHUNK};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use fearless_simd::{prelude::*, u32x8};
+use fearless_simd::{prelude::*, u8x32, u32x8};
 
 const RAMP: [u32; CHUNK] = [0, 1, 2, 3, 4, 5, 6, 7];
 
@@ -34,6 +35,19 @@ impl Word for u32 {
     #[inline(always)]
     fn read_run<S: Simd>(simd: S, words: &[Self]) -> u32x8<S> {
         u32x8::from_slice(simd, words)
+    }
+}
+
+impl Word for [u8; 4] {
+    #[inline(always)]
+    fn read(&self) -> u32 {
+        u32::from_le_bytes(*self)
+    }
+
+    #[cfg(target_endian = "little")]
+    #[inline(always)]
+    fn read_run<S: Simd>(simd: S, words: &[Self]) -> u32x8<S> {
+        u8x32::from_slice(simd, words.as_flattened()).bitcast()
     }
 }
 
@@ -195,70 +209,145 @@ fn common_segment<S: Simd>(simd: S, access: &Access, file: &[Row], mask: u32) ->
     }
     let segments = &file[access.segment as usize];
     let first = segments.0[mask.trailing_zeros() as usize % WARP_SIZE];
-    (mask & !segments.lanes_equal(simd, first) == 0).then_some(first)
+    let mut differences = u32x8::splat(simd, 0);
+    for index in 0..CHUNKS {
+        differences |= segments.chunk(simd, index) ^ first;
+    }
+    (differences.simd_eq(0).all_true() || mask & !segments.lanes_equal(simd, first) == 0).then_some(first)
 }
 
-/// The commonest load: a word for every lane of a warp. If an address is bad, it writes nothing.
-#[inline(always)]
-fn load_row<S: Simd>(simd: S, words: &[impl Word], access: &Access, file: &mut [Row]) -> Option<()> {
-    let (row, zeros, ramp) = (&file[access.offset as usize], u32x8::splat(simd, 0), u32x8::load_array(simd, RAMP));
-    let mut loaded = [zeros; CHUNKS];
-    for (index, out) in loaded.iter_mut().enumerate() {
-        let (base, bases) = (row.0[index * CHUNK], row.chunk(simd, index));
-        // Rotating puts a misaligned offset far out of range.
-        let first = base.wrapping_add(access.displacement).rotate_right(2) as usize;
-        *out = if bases.simd_eq(base).all_true() {
-            u32x8::splat(simd, words.get(first)?.read())
-        } else if (bases - base).simd_eq(ramp << 2).all_true() {
-            Word::read_run(simd, words.get(first..)?.get(..CHUNK)?)
+/// How the offsets within each chunk of a row are related.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Same,
+    /// Each lane's is a word past the previous lane's.
+    Adjacent,
+    Scattered,
+}
+
+impl Shape {
+    #[inline(always)]
+    pub fn of<S: Simd>(simd: S, row: &Row) -> Self {
+        let (mut from_same, mut from_adjacent) = (u32x8::splat(simd, 0), u32x8::splat(simd, 0));
+        for index in 0..CHUNKS {
+            let steps = row.chunk(simd, index) - row.0[index * CHUNK];
+            from_same |= steps;
+            from_adjacent |= steps ^ u32x8::load_array(simd, RAMP) << 2;
+        }
+        if from_adjacent.simd_eq(0).all_true() {
+            Self::Adjacent
+        } else if from_same.simd_eq(0).all_true() {
+            Self::Same
         } else {
-            let offsets = bases + access.displacement;
-            let indices = offsets >> 2 | offsets << 30;
-            if !indices.simd_lt(words.len() as u32).all_true() {
-                return None;
-            }
-            Pattern::Scattered(indices).gather(simd, words)
-        };
+            Self::Scattered
+        }
     }
-    let row = &mut file[access.data.low as usize];
+}
+
+impl Access {
+    /// Whether it is of plain words, the commonest kind.
+    #[inline(always)]
+    fn is_simple(&self) -> bool {
+        !self.by_lane && self.width == Width::B32 && self.align == 4
+    }
+
+    #[inline(always)]
+    fn shape<S: Simd>(&self, simd: S, offsets: &Row) -> Shape {
+        if let Some(shape) = self.shape { shape } else { Shape::of(simd, offsets) }
+    }
+
+    /// The index of the word for a chunk's first lane. Rotating puts a misaligned one far out of range.
+    #[inline(always)]
+    fn first_word(&self, offsets: &Row, index: usize) -> usize {
+        offsets.0[index * CHUNK].wrapping_add(self.displacement).rotate_right(2) as usize
+    }
+}
+
+/// Loads a word for every lane of a warp. If an address is bad, even in a lane that is not running, it writes nothing.
+#[inline(always)]
+fn load_row<S: Simd>(simd: S, words: &[impl Word], access: &Access, file: &mut [Row], mask: u32) -> Option<()> {
+    let offsets = &file[access.offset as usize];
+    let mut loaded = [u32x8::splat(simd, 0); CHUNKS];
+    match access.shape(simd, offsets) {
+        Shape::Same => {
+            for (index, out) in loaded.iter_mut().enumerate() {
+                *out = u32x8::splat(simd, words.get(access.first_word(offsets, index))?.read());
+            }
+        }
+        Shape::Adjacent => {
+            for (index, out) in loaded.iter_mut().enumerate() {
+                *out = Word::read_run(simd, words.get(access.first_word(offsets, index)..)?.get(..CHUNK)?);
+            }
+        }
+        Shape::Scattered if mask != !0 => return None,
+        Shape::Scattered => {
+            for (index, out) in loaded.iter_mut().enumerate() {
+                let offsets = offsets.chunk(simd, index) + access.displacement;
+                let indices = offsets >> 2 | offsets << 30;
+                if !indices.simd_lt(words.len() as u32).all_true() {
+                    return None;
+                }
+                *out = Pattern::Scattered(indices).gather(simd, words);
+            }
+        }
+    }
     for (index, chunk) in loaded.into_iter().enumerate() {
-        row.set_chunk(index, chunk);
+        access.data.write(access.data.low, file, mask, index, chunk);
+    }
+    Some(())
+}
+
+/// Stores a word for each running lane of a warp, if their places are adjacent and good. It may give up part way.
+#[inline(always)]
+fn store_row<S: Simd>(simd: S, words: &mut [u32], access: &Access, file: &[Row], mask: u32) -> Option<()> {
+    let (offsets, values) = (&file[access.offset as usize], &file[access.data.low as usize]);
+    if access.shape(simd, offsets) != Shape::Adjacent {
+        return None;
+    }
+    for index in 0..CHUNKS {
+        let run = words.get_mut(access.first_word(offsets, index)..)?.first_chunk_mut()?;
+        let mut new = values.chunk(simd, index);
+        if mask != !0 {
+            let running = file[RUNNING].chunk(simd, index);
+            new = new & running | u32x8::load_array_ref(simd, run) & !running;
+        }
+        new.store_array(run);
     }
     Some(())
 }
 
 /// The whole words of a buffer that every lane reads, as they do a parameter or a constant.
 #[inline(always)]
-fn constant_place<'a>(world: World<'a>, access: &Access) -> Option<&'a [AtomicU32]> {
+fn constant_words(world: World, access: &Access) -> Option<(u32, Option<u32>)> {
     let (offset, bytes) = (access.known_offset?.wrapping_add(access.displacement), access.width.bytes());
     let buffer = world.buffers.list.get(access.known_segment.filter(|_| access.buffers_only)? as usize)?;
     let is_good =
         !access.by_lane && bytes >= 4 && offset % access.align == 0 && offset.checked_add(bytes)? <= buffer.bytes;
-    is_good.then(|| &buffer.words[offset as usize / 4..][..bytes as usize / 4])
+    is_good.then(|| (buffer.word(offset as usize / 4), (bytes == 8).then(|| buffer.word(offset as usize / 4 + 1))))
 }
 
 impl Machine {
     /// This and `store` stay out of the main loop, which browsers compile better when it is small.
     #[inline(never)]
     pub fn load<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
-        let done = simd.vectorize(
+        let left = simd.vectorize(
             #[inline(always)]
             || self.load_simply(simd, world, &{ *access }),
         );
-        if done == self.registers.active.len() {
+        if left == 0 {
             return Ok(());
         }
         simd.vectorize(
             #[inline(always)]
-            || self.gather(simd, world, access, done),
+            || self.gather(simd, world, access, left),
         )
     }
 
-    /// Does a load for as many of the active warps as need no general treatment, and returns their number.
+    /// Does a load for as many of the active warps as need no general treatment, and returns a bit for each other.
     #[inline(always)]
-    fn load_simply<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> usize {
-        if let Some(words) = constant_place(world, access) {
-            let (data, low, high) = (access.data, words[0].read(), words.get(1).map(Word::read));
+    fn load_simply<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> u32 {
+        if let Some((low, high)) = constant_words(world, access) {
+            let data = access.data;
             self.registers.for_each_active(
                 #[inline(always)]
                 |file, active| {
@@ -270,45 +359,71 @@ impl Machine {
                     }
                 },
             );
-            self.registers.active.len()
-        } else if access.by_lane || access.width != Width::B32 || access.align != 4 {
             0
-        } else if access.buffers_only {
-            self.registers.count_whole_warps(
+        } else if access.is_simple() && access.buffers_only {
+            self.registers.try_each_active(
                 #[inline(always)]
-                |file, _| {
-                    let buffer = world.buffers.list.get(common_segment(simd, access, file, !0)? as usize)?;
-                    load_row(simd, &buffer.words[..buffer.bytes as usize / 4], access, file)
+                |file, Active { mask, .. }| {
+                    let buffer = world.buffers.list.get(common_segment(simd, access, file, mask)? as usize)?;
+                    let whole = buffer.bytes as usize / 4;
+                    match buffer.contents() {
+                        Contents::Initial(words) => load_row(simd, &words[..whole], access, file, mask),
+                        Contents::Written(words) => load_row(simd, &words[..whole], access, file, mask),
+                    }
                 },
             )
-        } else if access.known_segment == Some(SHARED_SEGMENT) {
-            let (shared, starts) = (&self.scratch.shared[..], &self.scratch.shared_starts[..]);
+        } else if access.is_simple() && access.known_segment == Some(SHARED_SEGMENT) {
+            let (shared, starts) = (&self.scratch.shared[..], &self.scratch.shared_starts);
             let words = world.program.shared_bytes as usize / 4;
-            self.registers.count_whole_warps(
+            self.registers.try_each_active(
                 #[inline(always)]
-                |file, warp| load_row(simd, &shared[starts[warp]..][..words], access, file),
+                |file, Active { warp, mask }| load_row(simd, &shared[starts[warp]..][..words], access, file, mask),
             )
         } else {
-            0
+            self.registers.warps
         }
     }
 
     #[inline(never)]
     pub fn store<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
+        let left = simd.vectorize(
+            #[inline(always)]
+            || self.store_simply(simd, world, &{ *access }),
+        );
+        if left == 0 {
+            return Ok(());
+        }
         simd.vectorize(
             #[inline(always)]
-            || self.scatter(simd, world, access),
+            || self.scatter(simd, world, access, left),
+        )
+    }
+
+    /// Like `load_simply`.
+    #[inline(always)]
+    fn store_simply<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> u32 {
+        if !access.is_simple() || access.buffers_only || access.known_segment != Some(SHARED_SEGMENT) {
+            return self.registers.warps;
+        }
+        let (shared, starts) = (&mut self.scratch.shared[..], &self.scratch.shared_starts);
+        let words = world.program.shared_bytes as usize / 4;
+        self.registers.try_each_active(
+            #[inline(always)]
+            |file, Active { warp, mask }| store_row(simd, &mut shared[starts[warp]..][..words], access, file, mask),
         )
     }
 
     #[inline(always)]
-    fn gather<S: Simd>(&mut self, simd: S, world: World, access: &Access, first: usize) -> Faulty {
-        for index in first..self.registers.active.len() {
-            let Active { warp, mask } = self.registers.active[index];
+    fn gather<S: Simd>(&mut self, simd: S, world: World, access: &Access, warps: u32) -> Faulty {
+        for warp in lanes(warps) {
+            let mask = self.registers.masks[warp];
             let (file, scratch) = (self.registers.file_mut(warp), &self.scratch);
             let mask = match Reach::new(simd, world, access, file, mask) {
                 None => mask,
-                Some((Region::Buffer(index), reach)) => reach.load(&world.buffers.list[index as usize].words, file),
+                Some((Region::Buffer(index), reach)) => match world.buffers.list[index as usize].contents() {
+                    Contents::Initial(words) => reach.load(words, file),
+                    Contents::Written(words) => reach.load(words, file),
+                },
                 Some((Region::Shared, reach)) => reach.load(&scratch.shared[scratch.shared_starts[warp]..], file),
                 Some((Region::Local, reach)) => {
                     Reach { stride: scratch.local_stride, ..reach }.load(&scratch.local[warp * WARP_SIZE..], file)
@@ -322,14 +437,14 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn scatter<S: Simd>(&mut self, simd: S, world: World, access: &Access) -> Faulty {
-        for index in 0..self.registers.active.len() {
-            let Active { warp, mask } = self.registers.active[index];
+    fn scatter<S: Simd>(&mut self, simd: S, world: World, access: &Access, warps: u32) -> Faulty {
+        for warp in lanes(warps) {
+            let mask = self.registers.masks[warp];
             let (file, scratch) = (self.registers.file(warp), &mut self.scratch);
             let mask = match Reach::new(simd, world, access, file, mask).filter(|_| access.width.bytes() >= 4) {
                 None => mask,
                 Some((Region::Buffer(index), reach)) => {
-                    let words = &world.buffers.list[index as usize].words[..];
+                    let words = world.buffers.list[index as usize].writable();
                     reach.store(
                         file,
                         #[inline(always)]

@@ -1,16 +1,17 @@
 //! Runs a batch of workgroups, taking each step for all the lanes that are at it.
 
 use super::{
-    memory::{Buffers, Scratch},
+    buffers::Buffers,
+    memory::Scratch,
     print::Printed,
-    program::{Program, Step},
+    program::{Branch, Program, Step},
     registers::{Active, Masks, Registers, Row, lanes},
-    schedule::{Edge, Schedule, is_empty},
+    schedule::{Edge, Schedule, combine, is_empty},
     watch::Watch,
 };
 use crate::kernel::{
-    Builtin, Fault, FaultKind, Invocation, WARP_SIZE,
-    math::lanes::{level, with_baseline, with_simd},
+    Fault, FaultKind, Invocation, WARP_SIZE,
+    math::lanes::{level, with_simd},
     wording,
 };
 use alloc::{boxed::Box, string::String};
@@ -87,28 +88,9 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(program: &Program) -> Self {
-        let mut registers = Registers::new(program.batch_warps(), program.slots.rows as usize);
-        let launch = &program.launch;
-        for warp in 0..program.batch_warps() {
-            let file = registers.file_mut(warp);
-            program.slots.constants.iter().for_each(|(&word, &row)| file[row as usize] = Row::splat(word));
-            for (&builtin, &row) in &program.slots.builtins {
-                file[row as usize].0 = core::array::from_fn(|lane| {
-                    let index = (warp % program.group_warps * WARP_SIZE + lane) as u32;
-                    match builtin {
-                        Builtin::LocalId(axis) => launch.invocation(0, index).local[usize::from(axis)],
-                        Builtin::LocalIndex => index,
-                        Builtin::GroupId(_) => 0,
-                        Builtin::GroupSize(axis) => launch.block[usize::from(axis)],
-                        Builtin::GroupCount(axis) => launch.grid[usize::from(axis)],
-                        Builtin::LaunchSharedBytes => launch.shared_bytes,
-                    }
-                });
-            }
-        }
         let (schedule, printed) = Default::default();
         Self {
-            registers,
+            registers: program.registers(),
             scratch: Scratch::new(program),
             schedule,
             printed,
@@ -123,24 +105,34 @@ impl Machine {
 
     /// Starts on some workgroups, at most [`Program::batch_groups`].
     pub fn start(&mut self, program: &Program, groups: Range<u64>) {
-        (self.pc, self.first_group, self.work_limit) = (0, groups.start, self.work.saturating_add(program.launch.fuel));
+        (self.pc, self.first_group) = (program.entry, groups.start);
+        self.work_limit = self.work.saturating_add(program.launch.fuel);
         self.scratch.clear();
         self.watch.iter_mut().for_each(|watch| watch.start(groups.start));
+        with_simd!(level(), simd => simd.vectorize(#[inline(always)] || self.start_lanes(simd, program, groups)));
+    }
+
+    #[inline(always)]
+    fn start_lanes<S: Simd>(&mut self, simd: S, program: &Program, groups: Range<u64>) {
         self.schedule.live = Masks::default();
-        let id_rows = [0, 1, 2].map(|axis| program.slots.builtins.get(&Builtin::GroupId(axis)));
         for (group, first_warp) in groups.zip((0..).step_by(program.group_warps)) {
-            let ids = program.launch.invocation(group, 0).group;
-            for warp in 0..program.group_warps {
-                let file = self.registers.file_mut(first_warp + warp);
-                program.slots.zeroed_rows.iter().for_each(|&row| file[row as usize] = Row::default());
-                for (&row, id) in id_rows.into_iter().zip(ids).filter_map(|(row, id)| row.zip(Some(id))) {
-                    file[row as usize] = Row::splat(id);
+            let warps = first_warp..first_warp + program.group_warps;
+            self.schedule.live[warps.clone()].fill(!0);
+            self.schedule.live[warps.end - 1] >>= program.launch.group_size().wrapping_neg() % WARP_SIZE as u64;
+            for (row, id) in program.group_id_rows.into_iter().zip(program.launch.invocation(group, 0).group) {
+                let Some(row) = row else { continue };
+                for warp in warps.clone() {
+                    self.registers.file_mut(warp)[row as usize] = Row::splat(id);
                 }
-                let lanes = (program.launch.group_size() as usize - warp * WARP_SIZE).min(WARP_SIZE);
-                self.schedule.live[first_warp + warp] = !0 >> (WARP_SIZE - lanes);
             }
         }
-        with_baseline!(simd => self.registers.activate(simd, &self.schedule.live[..program.batch_warps()]));
+        self.registers.activate(simd, &self.schedule.live);
+        for &row in &program.slots.zeroed_rows {
+            self.registers.for_each_active(
+                #[inline(always)]
+                |file, _| file[row as usize] = Row::default(),
+            );
+        }
     }
 
     /// Runs until [`work`](Self::work) has reached `until`, or something else ends it.
@@ -154,7 +146,7 @@ impl Machine {
         loop {
             if self.work >= self.work_limit {
                 let message = wording::OUT_OF_FUEL.into();
-                return Err(self.fault(program, FaultKind::OutOfFuel, self.registers.active[0].first(), message));
+                return Err(self.fault(program, FaultKind::OutOfFuel, self.first_running(), message));
             }
             if self.work >= until {
                 return Ok(Pause::Tired);
@@ -170,7 +162,7 @@ impl Machine {
                     Step::Print(slots) => self.print(world, slots)?,
                     Step::Fence => {
                         fence(Ordering::SeqCst);
-                        self.watch.iter_mut().for_each(|watch| watch.races.fence());
+                        self.watch.iter_mut().for_each(|watch| watch.races.order.fence(&self.registers.masks));
                     }
                     Step::Note(note) => self.note(program, *note),
                     Step::Barrier if self.schedule.is_converged() && self.watch.is_none() => {}
@@ -178,7 +170,7 @@ impl Machine {
                 }
                 self.pc += 1;
             };
-            self.work += ((self.pc - entered + BRANCH_COST) * (self.registers.active.len() + 1)) as u64;
+            self.work += ((self.pc - entered + BRANCH_COST) * (self.registers.warps.count_ones() as usize + 1)) as u64;
             self.work += core::mem::take(&mut self.registers.single_lanes);
             let together = match end {
                 Step::Source => {
@@ -187,7 +179,7 @@ impl Machine {
                     return Ok(Pause::Source);
                 }
                 Step::Jump(edge) => Some(*edge),
-                Step::Branch(condition, edges) => Some(self.branch(simd, program, *condition, edges)),
+                Step::Branch(branch) => Some(self.branch(simd, program, branch)),
                 _ => self.leave(program, end).map(|()| None)?,
             };
             if together.is_some_and(|edge| self.follow(program, edge)) {
@@ -198,7 +190,7 @@ impl Machine {
             }
             let Some((edge, masks)) = self.schedule.ready.0.last() else { break };
             self.pc = edge.pc as usize;
-            self.registers.activate(simd, &masks[..program.batch_warps()]);
+            self.registers.activate(simd, masks);
             self.schedule.ready.0.pop();
         }
         Ok(Pause::Done)
@@ -206,30 +198,32 @@ impl Machine {
 
     /// Gives the edge that the running lanes take, once those for a later one have been queued.
     #[inline(always)]
-    fn branch<S: Simd>(&mut self, simd: S, program: &Program, condition: u32, edges: &[Edge; 2]) -> Edge {
-        let (mut any_taken, mut any_left) = (0, 0);
-        self.registers.for_each_active(
-            #[inline(always)]
-            |file, Active { warp, mask }| {
-                let truth = file[condition as usize].true_lanes(simd);
-                self.truth[warp] = truth;
-                (any_taken, any_left) = (any_taken | mask & truth, any_left | mask & !truth);
-            },
-        );
-        if any_taken == 0 || any_left == 0 {
-            return edges[usize::from(any_taken == 0)];
+    fn branch<S: Simd>(&mut self, simd: S, program: &Program, Branch { condition, truth, edges }: &Branch) -> Edge {
+        if truth.is_none() {
+            let (mut any_taken, mut any_left) = (0, 0);
+            self.registers.for_each_active(
+                #[inline(always)]
+                |file, Active { warp, mask }| {
+                    let truth = file[*condition as usize].true_lanes(simd);
+                    self.truth[warp] = truth;
+                    (any_taken, any_left) = (any_taken | mask & truth, any_left | mask & !truth);
+                },
+            );
+            if any_taken == 0 || any_left == 0 {
+                return edges[usize::from(any_taken == 0)];
+            }
         }
         // The lanes that would run next in any case stay where they are.
         let later = usize::from(edges[1].rank > edges[0].rank);
-        let (leaving, flip) = (self.schedule.taking(edges[later], program.patience), (later as u32).wrapping_neg());
-        self.registers.narrow(
-            simd,
-            #[inline(always)]
-            |Active { warp, mask }| {
-                leaving[warp] |= mask & (self.truth[warp] ^ flip);
-                mask & !(self.truth[warp] ^ flip)
-            },
-        );
+        let (running, truth) = (&self.registers.masks, truth.as_deref().unwrap_or(&self.truth));
+        let leaving = combine(running, truth, |mask, truth| mask & (truth ^ (later as u32).wrapping_neg()));
+        let staying = combine(running, &leaving, |mask, leaving| mask ^ leaving);
+        if is_empty(&staying) {
+            return edges[later];
+        } else if !is_empty(&leaving) {
+            self.schedule.queue_for(edges[later], program.patience).add(edges[later], &leaving);
+            self.registers.activate(simd, &staying);
+        }
         edges[1 - later]
     }
 
@@ -238,9 +232,9 @@ impl Machine {
     fn follow(&mut self, program: &Program, edge: Edge) -> bool {
         let schedule = &mut self.schedule;
         if schedule.must_rest(edge, program.patience) {
-            schedule.resting.add_active(edge, &self.registers.active);
+            schedule.resting.add(edge, &self.registers.masks);
         } else if schedule.ready.0.last().is_some_and(|(next, _)| next.rank <= edge.rank) {
-            schedule.ready.add_active(edge, &self.registers.active);
+            schedule.ready.add(edge, &self.registers.masks);
         } else {
             self.pc = edge.pc as usize;
             return true;
@@ -252,13 +246,13 @@ impl Machine {
     fn leave(&mut self, program: &Program, step: &Step) -> Faulty {
         let here = Edge::forward(self.pc as u32);
         match step {
-            Step::Barrier => self.schedule.at_barrier.add_active(here, &self.registers.active),
+            Step::Barrier => self.schedule.at_barrier.add(here, &self.registers.masks),
             Step::Exchange(exchange) => self.wait_at_exchange(program, exchange),
             Step::Switch(row, table) => self.switch(program, *row, &table.0, table.1),
             Step::Trap(message) => {
-                return Err(self.fault(program, FaultKind::Trap, self.registers.active[0].first(), (**message).into()));
+                return Err(self.fault(program, FaultKind::Trap, self.first_running(), (**message).into()));
             }
-            _ => self.registers.active.iter().for_each(|active| self.schedule.live[active.warp] &= !active.mask),
+            _ => self.schedule.live = combine(&self.schedule.live, &self.registers.masks, |live, gone| live & !gone),
         }
         Ok(())
     }
@@ -271,7 +265,7 @@ impl Machine {
                 let case = cases.binary_search_by_key(&values.0[lane], |&(value, _)| value);
                 let edge = case.map_or(default, |index| cases[index].1);
                 let alike = values.lanes_with(values.0[lane]) & mask;
-                schedule.taking(edge, program.patience)[warp] |= alike;
+                schedule.queue_for(edge, program.patience).at(edge)[warp] |= alike;
                 mask ^= alike;
             }
         });
@@ -312,6 +306,10 @@ impl Machine {
             (program.spans[edge.pc as usize], self.invocation(program, Active { warp, mask: masks[warp] }.first()))
         });
         fault
+    }
+
+    fn first_running(&self) -> Thread {
+        Thread::first_of(&self.registers.masks).unwrap_or_default()
     }
 
     pub fn group(&self, program: &Program, warp: usize) -> u64 {

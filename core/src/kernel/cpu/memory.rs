@@ -3,91 +3,32 @@
 use super::{
     machine::{Faulty, Machine, Thread, World},
     program::{Access, Program, Update},
-    registers::{Active, lanes},
+    registers::{Active, MAX_WARPS, lanes},
 };
 use crate::kernel::{
-    AtomicOp, BadAccess, Buffer, LOCAL_SEGMENT, SHARED_SEGMENT, WARP_SIZE, Width,
+    AtomicOp, BadAccess, LOCAL_SEGMENT, SHARED_SEGMENT, WARP_SIZE, Width,
     math::{Operation, join},
     wording::{self, Purpose},
 };
-use alloc::{string::String, vec, vec::Vec};
-use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
-
-/// A buffer that all threads use at once.
-pub struct Words {
-    pub name: String,
-    pub bytes: u32,
-    pub words: Vec<AtomicU32>,
-}
-
-impl Words {
-    pub fn to_buffer(&self) -> Buffer {
-        let mut buffer = Buffer::from_words(self.name.clone(), self.words.iter().map(|word| word.load(Relaxed)));
-        buffer.bytes.truncate(self.bytes as usize);
-        buffer
-    }
-}
-
-pub struct Buffers {
-    pub list: Vec<Words>,
-    /// Held while both words of a `B64` are used as one.
-    pair_lock: AtomicBool,
-}
-
-impl Clone for Buffers {
-    fn clone(&self) -> Self {
-        Self::new(self.list.iter().map(Words::to_buffer))
-    }
-}
-
-impl Buffers {
-    pub fn new(buffers: impl IntoIterator<Item = Buffer>) -> Self {
-        let share = |buffer: Buffer| {
-            let words = buffer.words().map(AtomicU32::new).collect();
-            Words { words, bytes: buffer.bytes.len() as u32, name: buffer.name }
-        };
-        Self { list: buffers.into_iter().map(share).collect(), pair_lock: AtomicBool::new(false) }
-    }
-
-    /// Gives the old value, and stores what `change` makes of it, if anything.
-    #[inline(always)]
-    fn update(&self, buffer: u32, offset: u32, width: Width, change: impl Fn(u64) -> Option<u64>) -> u64 {
-        let words = &self.list[buffer as usize].words[offset as usize / 4..];
-        if width != Width::B64 {
-            let field = Field::new(offset, width);
-            let old = words[0].fetch_update(SeqCst, SeqCst, |word| Some(field.put(word, change(field.get(word))?)));
-            return field.get(old.unwrap_or_else(|unchanged| unchanged));
-        }
-        while self.pair_lock.swap(true, Acquire) {
-            core::hint::spin_loop();
-        }
-        let old = join(words[0].load(Relaxed), words[1].load(Relaxed));
-        if let Some(new) = change(old) {
-            words[0].store(new as u32, Relaxed);
-            words[1].store((new >> 32) as u32, Relaxed);
-        }
-        self.pair_lock.store(false, Release);
-        old
-    }
-}
+use alloc::{vec, vec::Vec};
 
 /// The bits of a word that an access covers.
 #[derive(Clone, Copy)]
-struct Field {
+pub struct Field {
     shift: u32,
     mask: u32,
 }
 
 impl Field {
-    fn new(offset: u32, width: Width) -> Self {
+    pub fn new(offset: u32, width: Width) -> Self {
         Self { shift: offset % 4 * 8, mask: !0 >> (32 - 8 * width.bytes().min(4)) }
     }
 
-    fn get(self, word: u32) -> u64 {
+    pub fn get(self, word: u32) -> u64 {
         (word >> self.shift & self.mask).into()
     }
 
-    fn put(self, word: u32, bits: u64) -> u32 {
+    pub fn put(self, word: u32, bits: u64) -> u32 {
         word & !(self.mask << self.shift) | (bits as u32 & self.mask) << self.shift
     }
 }
@@ -104,7 +45,7 @@ pub struct Scratch {
     /// The number of lanes in the batch.
     pub local_stride: usize,
     /// Where each warp's shared memory starts.
-    pub shared_starts: Vec<usize>,
+    pub shared_starts: [usize; MAX_WARPS],
 }
 
 impl Scratch {
@@ -116,7 +57,7 @@ impl Scratch {
             local: vec![0; program.local_bytes.div_ceil(4) as usize * local_stride],
             local_used: 0,
             local_stride,
-            shared_starts: (0..program.batch_warps()).map(|warp| warp / program.group_warps * shared_words).collect(),
+            shared_starts: core::array::from_fn(|warp| warp / program.group_warps * shared_words),
         }
     }
 
@@ -205,9 +146,8 @@ impl Machine {
     #[inline(never)]
     pub fn atomic(&mut self, world: World, access: &Access, update: &Update) -> Faulty {
         self.registers.count_single_lanes();
-        for index in 0..self.registers.active.len() {
-            let Active { warp, mask } = self.registers.active[index];
-            for lane in lanes(mask) {
+        for warp in lanes(self.registers.warps) {
+            for lane in lanes(self.registers.masks[warp]) {
                 let file = self.registers.file(warp);
                 let (value, expected) = (update.value.get(file, lane), update.expected.get(file, lane));
                 let change = |old| match update.op {
@@ -254,6 +194,9 @@ impl Machine {
     fn update(&mut self, world: World, target: Target, change: impl Fn(u64) -> Option<u64>) -> u64 {
         let (Target { thread, offset, width, .. }, scratch) = (target, &mut self.scratch);
         let (words, low, stride) = match target.region {
+            Region::Buffer(index) if target.purpose == Purpose::Read => {
+                return world.buffers.read(index, offset, width);
+            }
             Region::Buffer(index) => return world.buffers.update(index, offset, width, change),
             Region::Shared => (&mut scratch.shared, scratch.shared_starts[thread.warp] + offset as usize / 4, 1),
             Region::Local => {

@@ -5,10 +5,13 @@
 
 pub mod debug;
 
+mod buffers;
 mod exchange;
 mod gather;
 mod machine;
 mod memory;
+mod order;
+mod prelude;
 mod print;
 mod printf;
 mod program;
@@ -23,9 +26,9 @@ mod watch;
 
 use super::{Fault, Kernel, Launch, Outcome};
 use alloc::{string::String, vec::Vec};
+use buffers::{Buffers, Words};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use machine::{Machine, Pause, World};
-use memory::Buffers;
 use print::Printed;
 use program::Program;
 
@@ -91,7 +94,7 @@ impl Run {
         let mut workers: Vec<_> = workers.into_iter().collect();
         workers.sort_by_key(|worker| worker.machine.first_group);
         Outcome {
-            buffers: self.buffers.list.into_iter().map(|words| words.to_buffer()).collect(),
+            buffers: self.buffers.list.into_iter().map(Words::into_buffer).collect(),
             printed: Printed::join(workers.iter().map(|worker| &worker.machine.printed)),
             findings: workers
                 .iter()

@@ -71,7 +71,7 @@ impl Arguments for Reader<'_> {
 impl Machine {
     #[inline(never)]
     pub fn print(&mut self, world: World, [format, arguments, dst]: &[Slot; 3]) -> Faulty {
-        for active in self.registers.active.clone() {
+        for active in self.registers.active().collect::<Vec<_>>() {
             for lane in lanes(active.mask) {
                 let (file, thread) = (self.registers.file(active.warp), Thread { warp: active.warp, lane });
                 let (format, next) = (format.get(file, lane), arguments.get(file, lane));

@@ -2,7 +2,8 @@
 
 use super::{
     Checks,
-    registers::{Row, Slot, ZEROS},
+    gather::Shape,
+    registers::{MAX_WARPS, Masks, Row, Slot, ZEROS},
     schedule::Edge,
     slots::Slots,
     vector::{self, Routine},
@@ -19,6 +20,10 @@ const BATCH_WARPS: usize = 8;
 
 /// The size of a batch's registers up to which more workgroups join it.
 const BATCH_BYTES: usize = 256 << 10;
+
+/// A batch of few registers grows past that, up to this size, while the launch still has so many batches for its threads.
+const SMALL_BATCH_BYTES: usize = 192 << 10;
+const ENOUGH_BATCHES: u64 = 64;
 
 /// The turns of a loop that reads memory after which other lanes get to run, as they may hold a lock.
 /// The longer wait is for kernels that can tell which lanes run together.
@@ -40,11 +45,19 @@ pub enum Step {
     Fence,
     Barrier,
     Jump(Edge),
-    Branch(u32, Box<[Edge; 2]>),
+    Branch(Box<Branch>),
     /// The cases are sorted.
     Switch(u32, Box<(Vec<(u32, Edge)>, Edge)>),
     Exit,
     Trap(Box<str>),
+}
+
+pub struct Branch {
+    pub condition: u32,
+    /// The lanes where `condition` is true, if those never change.
+    pub truth: Option<Box<Masks>>,
+    /// For true and for false.
+    pub edges: [Edge; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +71,8 @@ pub struct Access {
     pub offset: u32,
     /// What `offset` holds, if it is a constant.
     pub known_offset: Option<u32>,
+    /// The shape of `offset` in every warp, if that never changes.
+    pub shape: Option<Shape>,
     pub displacement: u32,
     pub align: u32,
     pub width: Width,
@@ -83,6 +98,8 @@ pub struct Exchange {
 
 pub struct Program {
     pub steps: Vec<Step>,
+    /// The step that workgroups start at. Those before it are the prelude.
+    pub entry: usize,
     /// The source instruction of each step.
     pub spans: Vec<Span>,
     /// The function that each step came from.
@@ -92,6 +109,8 @@ pub struct Program {
     pub slots: Slots,
     /// The first of three rows where lanes that wait at an exchange leave its operands.
     pub exchange_rows: usize,
+    /// The row of the workgroup's place on each axis, if it is read.
+    pub group_id_rows: [Option<u32>; 3],
 
     /// The launch, without its buffers.
     pub launch: Launch,
@@ -106,11 +125,13 @@ pub struct Program {
 impl Program {
     pub fn new(kernel: &Kernel, launch: Launch, checks: Checks) -> Result<Self, String> {
         let watched = checks == Checks::On;
-        let kernel = &if watched { kernel.pruned() } else { kernel.optimized() };
+        let kernel = &if watched { kernel.pruned() } else { kernel.specialized(&launch) };
         let insts = || kernel.blocks.iter().flat_map(|block| &block.insts);
         let mut slots = Slots::new(kernel, kernel.shown_registers().filter(|_| watched));
         let mut program = Self {
             steps: Vec::new(),
+            entry: 0,
+            group_id_rows: [None; 3],
             spans: Vec::new(),
             exchange_rows: slots.reserve(3) as usize,
             functions: Vec::new(),
@@ -126,6 +147,7 @@ impl Program {
             launch,
         };
         program.translate(kernel, insts().any(|inst| *inst == Inst::Fence));
+        program.group_id_rows = [0, 1, 2].map(|axis| program.slots.builtins.get(&Builtin::GroupId(axis)).copied());
         // With an even count, the same row of different warps tends to fall in the same set of the cache.
         program.slots.rows |= 1;
         let rows = u64::from(program.slots.rows) + u64::from(program.local_bytes / 4);
@@ -134,9 +156,19 @@ impl Program {
             let limit = MAX_GROUP_STATE_BYTES >> 20;
             return Err(format!("a workgroup's registers and local memory are over the limit of {limit} MiB"));
         }
-        let groups = if watched { 1 } else { (BATCH_WARPS / program.group_warps).min(BATCH_BYTES / bytes as usize) };
-        program.batch_groups = (groups as u64).min(program.launch.groups()).max(1) as usize;
+        if !watched {
+            program.batch_groups = program.groups_in_batch(bytes as usize);
+            program.foresee(kernel);
+        }
         Ok(program)
+    }
+
+    /// How many workgroups with so many `bytes` of registers run side by side.
+    fn groups_in_batch(&self, bytes: usize) -> usize {
+        let fitting =
+            |warps: usize, room: usize, most: u64| ((warps / self.group_warps).min(room / bytes) as u64).min(most);
+        let usual = fitting(BATCH_WARPS, BATCH_BYTES, self.launch.groups());
+        usual.max(fitting(MAX_WARPS, SMALL_BATCH_BYTES, self.launch.groups() / ENOUGH_BATCHES)).max(1) as usize
     }
 
     /// The work that takes as long as `work` does at full speed.
@@ -183,6 +215,7 @@ impl Program {
             self.functions.resize(self.steps.len(), block.function);
         }
         starts.push(self.steps.len() as u32);
+        self.entry = if self.symbols.is_some() { 0 } else { starts[1] as usize };
         let loops = find_loops(kernel);
         // The edge that a forward edge to each block amounts to, once blocks that only jump are passed over.
         let mut shortcuts: Vec<_> = (0..kernel.blocks.len()).map(|index| (0, index)).collect();
@@ -200,7 +233,7 @@ impl Program {
             self.steps[starts[from + 1] as usize - 1] = match &block.end {
                 Terminator::Jump(to) => Step::Jump(edge(*to)),
                 Terminator::Branch { then, otherwise, .. } => {
-                    Step::Branch(row, Box::new([*then, *otherwise].map(edge)))
+                    Step::Branch(Box::new(Branch { condition: row, truth: None, edges: [*then, *otherwise].map(edge) }))
                 }
                 Terminator::Switch { cases, default, .. } => {
                     let mut cases: Vec<_> = cases.iter().map(|&(value, to)| (value, edge(to))).collect();
@@ -252,6 +285,7 @@ impl Program {
                 known_segment: segment.bits().map(|bits| bits as u32),
                 offset: slots.read(address.offset).low,
                 known_offset: address.offset.bits().map(|bits| bits as u32),
+                shape: address.offset.bits().map(|_| Shape::Same),
                 displacement: address.displacement,
                 align: width.bytes().max(address.align.into()),
                 width,

@@ -72,6 +72,14 @@ impl Row {
 /// The sign of each lane of a row, given its chunks.
 #[inline(always)]
 fn sign_bits<S: Simd>(chunk: impl Fn(usize) -> i32x8<S>) -> u32 {
+    // On x86-64, narrowing is compiled to a long series of shuffles.
+    if cfg!(target_arch = "x86_64") {
+        let mut bits = 0;
+        for index in 0..CHUNKS {
+            bits |= (chunk(index).simd_lt(0).to_bitmask() as u32) << (index * CHUNK);
+        }
+        return bits;
+    }
     let bytes = chunk(0).saturating_narrow(chunk(1)).saturating_narrow(chunk(2).saturating_narrow(chunk(3)));
     bytes.simd_lt(0).to_bitmask() as u32
 }
@@ -141,7 +149,10 @@ pub struct Registers {
     pub rows: Vec<Row>,
     /// The rows in a file.
     pub file_rows: usize,
-    pub active: Vec<Active>,
+    /// The running lanes. Only [`activate`](Self::activate) changes them.
+    pub masks: Masks,
+    /// A bit for each warp that has running lanes.
+    pub warps: u32,
     /// The lanes that steps have done one by one and not yet paid for. Each costs about as much as a warp does otherwise.
     pub single_lanes: u64,
 }
@@ -151,7 +162,8 @@ impl Registers {
         Self {
             rows: vec![Row::default(); warps * file_rows],
             file_rows,
-            active: Vec::with_capacity(warps),
+            masks: Masks::default(),
+            warps: 0,
             single_lanes: 0,
         }
     }
@@ -166,68 +178,67 @@ impl Registers {
         &mut self.rows[warp * self.file_rows..][..self.file_rows]
     }
 
+    /// The warps that have running lanes.
+    #[inline(always)]
+    pub fn active(&self) -> impl Iterator<Item = Active> {
+        lanes(self.warps).map(|warp| Active { warp, mask: self.masks[warp] })
+    }
+
     /// Notes that a step does every running lane on its own.
     pub fn count_single_lanes(&mut self) {
-        self.single_lanes += self.active.iter().map(|active| u64::from(active.mask.count_ones())).sum::<u64>();
+        self.single_lanes += self.active().map(|active| u64::from(active.mask.count_ones())).sum::<u64>();
     }
 
     /// Visits the file of each warp that has running lanes.
     #[inline(always)]
     pub fn for_each_active(&mut self, mut visit: impl FnMut(&mut [Row], Active)) {
-        let (rows, file_rows) = (self.rows.as_mut_slice(), self.file_rows);
-        for &active in &self.active {
-            visit(&mut rows[active.warp * file_rows..][..file_rows], active);
-        }
+        self.try_each_active(
+            #[inline(always)]
+            |file, active| {
+                visit(file, active);
+                Some(())
+            },
+        );
     }
 
-    /// Visits the active warps, up to the first that is only partly running or gives `None`, and counts them.
+    /// Likewise, up to the first that gives `None`. Returns a bit for that warp and for each later one.
     #[inline(always)]
-    pub fn count_whole_warps(&mut self, mut visit: impl FnMut(&mut [Row], usize) -> Option<()>) -> usize {
-        let (rows, file_rows) = (self.rows.as_mut_slice(), self.file_rows);
-        for (done, &Active { warp, mask }) in self.active.iter().enumerate() {
-            if mask != !0 || visit(&mut rows[warp * file_rows..][..file_rows], warp).is_none() {
-                return done;
+    pub fn try_each_active(&mut self, mut visit: impl FnMut(&mut [Row], Active) -> Option<()>) -> u32 {
+        let (rows, file_rows, mut left) = (self.rows.as_mut_slice(), self.file_rows, self.warps);
+        while left != 0 {
+            let warp = left.trailing_zeros() as usize;
+            if visit(&mut rows[warp * file_rows..][..file_rows], Active { warp, mask: self.masks[warp] }).is_none() {
+                break;
             }
+            left &= left - 1;
         }
-        self.active.len()
+        left
     }
 
     /// Makes these the running lanes.
     #[inline(always)]
-    pub fn activate<S: Simd>(&mut self, simd: S, masks: &[u32]) {
-        self.active.clear();
-        for (warp, &mask) in masks.iter().enumerate().filter(|&(_, &mask)| mask != 0) {
-            self.active.push(Active { warp, mask });
-            self.show_running(simd, Active { warp, mask });
+    pub fn activate<S: Simd>(&mut self, simd: S, masks: &Masks) {
+        let (old, new) = (Row(self.masks), Row(*masks));
+        let in_step = sign_bits(
+            #[inline(always)]
+            |index| {
+                let new = new.chunk(simd, index);
+                (new.simd_eq(old.chunk(simd, index)) | new.simd_eq(!0)).to_vector()
+            },
+        );
+        (self.masks, self.warps) = (new.0, !new.lanes_equal(simd, 0));
+        for warp in lanes(self.warps & !in_step) {
+            self.show_running(simd, warp);
         }
     }
 
-    /// Keeps only some of the running lanes of each warp.
     #[inline(always)]
-    pub fn narrow<S: Simd>(&mut self, simd: S, mut staying: impl FnMut(Active) -> u32) {
-        let mut kept = 0;
-        for index in 0..self.active.len() {
-            let old = self.active[index];
-            let new = Active { mask: staying(old), ..old };
-            if new.mask != 0 {
-                if new.mask != old.mask {
-                    self.show_running(simd, new);
-                }
-                (self.active[kept], kept) = (new, kept + 1);
-            }
-        }
-        self.active.truncate(kept);
-    }
-
-    #[inline(always)]
-    fn show_running<S: Simd>(&mut self, simd: S, Active { warp, mask }: Active) {
-        if mask != !0 {
-            let (running, bits) =
-                (&mut self.file_mut(warp)[RUNNING], u32x8::load_array(simd, [1, 2, 4, 8, 16, 32, 64, 128]));
-            for index in 0..CHUNKS {
-                let bits = bits << (index * CHUNK) as u32;
-                running.set_chunk::<S>(index, (bits & mask).simd_eq(bits).to_vector().bitcast());
-            }
+    fn show_running<S: Simd>(&mut self, simd: S, warp: usize) {
+        let (mask, bits) = (self.masks[warp], u32x8::load_array(simd, [1, 2, 4, 8, 16, 32, 64, 128]));
+        let running = &mut self.file_mut(warp)[RUNNING];
+        for index in 0..CHUNKS {
+            let bits = bits << (index * CHUNK) as u32;
+            running.set_chunk::<S>(index, (bits & mask).simd_eq(bits).to_vector().bitcast());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Where the lanes that are not running will carry on.
 
-use super::registers::{Active, Masks};
+use super::registers::Masks;
 use alloc::vec::Vec;
 
 /// A way to a step. Of all the lanes that can run, those on the edge of lowest rank go first.
@@ -40,13 +40,11 @@ impl Queue {
 
     #[inline(always)]
     pub fn add(&mut self, edge: Edge, masks: &Masks) {
-        self.at(edge).iter_mut().zip(masks).for_each(|(lanes, more)| *lanes |= more);
-    }
-
-    #[inline(always)]
-    pub fn add_active(&mut self, edge: Edge, active: &[Active]) {
-        let masks = self.at(edge);
-        active.iter().for_each(|active| masks[active.warp] |= active.mask);
+        if self.0.last().is_none_or(|(next, _)| next.rank > edge.rank) {
+            return self.0.push((edge, *masks));
+        }
+        let lanes = self.at(edge);
+        *lanes = combine(lanes, masks, |old, more| old | more);
     }
 
     /// All of one warp's lanes that are here.
@@ -57,8 +55,8 @@ impl Queue {
     /// Moves some lanes to another queue, each to the step after the one that it waits at.
     pub fn release(&mut self, lanes: &Masks, to: &mut Self) {
         self.0.retain_mut(|(edge, masks)| {
-            let leaving: Masks = core::array::from_fn(|warp| masks[warp] & lanes[warp]);
-            masks.iter_mut().zip(leaving).for_each(|(staying, leaving)| *staying ^= leaving);
+            let leaving = combine(masks, lanes, |here, wanted| here & wanted);
+            *masks = combine(masks, lanes, |here, wanted| here & !wanted);
             if !is_empty(&leaving) {
                 to.add(Edge::forward(edge.pc + 1), &leaving);
             }
@@ -67,6 +65,14 @@ impl Queue {
     }
 }
 
+#[inline(always)]
+pub fn combine(a: &Masks, b: &Masks, how: impl Fn(u32, u32) -> u32) -> Masks {
+    let mut result = *a;
+    result.iter_mut().zip(b).for_each(|(a, &b)| *a = how(*a, b));
+    result
+}
+
+#[inline(always)]
 pub fn is_empty(masks: &Masks) -> bool {
     masks.iter().fold(0, |any, mask| any | mask) == 0
 }
@@ -101,9 +107,9 @@ impl Schedule {
         self.spins == 0
     }
 
-    /// The lanes that take an edge and run when their turn comes, to add to.
+    /// The queue for lanes that take an edge and run when their turn comes.
     #[inline(always)]
-    pub fn taking(&mut self, edge: Edge, patience: u32) -> &mut Masks {
-        if self.must_rest(edge, patience) { &mut self.resting } else { &mut self.ready }.at(edge)
+    pub fn queue_for(&mut self, edge: Edge, patience: u32) -> &mut Queue {
+        if self.must_rest(edge, patience) { &mut self.resting } else { &mut self.ready }
     }
 }

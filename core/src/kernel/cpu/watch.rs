@@ -4,12 +4,12 @@ use super::{
     machine::{Machine, Thread, World},
     memory::{Region, Target},
     program::Program,
-    races::Races,
+    races::{Hazard, Races, Use},
     registers::{Active, Masks, Row, lanes},
     slots::Slots,
 };
 use crate::{
-    kernel::{Fault, FaultKind, ir::*, limits::MAX_FINDINGS, wording, wording::Purpose},
+    kernel::{Fault, FaultKind, ir::*, limits::*, wording, wording::Purpose},
     source::Span,
 };
 use alloc::{format, string::String, vec, vec::Vec};
@@ -168,8 +168,8 @@ impl Watch {
 impl Machine {
     #[inline(never)]
     pub fn note(&mut self, program: &Program, note: Note) {
-        for index in 0..self.registers.active.len() {
-            let (Active { warp, mask }, Some(watch)) = (self.registers.active[index], &mut self.watch) else { return };
+        for warp in lanes(self.registers.warps) {
+            let (mask, Some(watch)) = (self.registers.masks[warp], &mut self.watch) else { return };
             let file = self.registers.file(warp);
             match note {
                 Note::Write { variable } => watch.stamp(variable, warp, mask),
@@ -210,12 +210,12 @@ impl Machine {
             return;
         }
         if region == Region::Shared && symbols.hidden_shared.iter().any(|range| range.contains(&offset)) {
-            return watch.races.acquire_if(purpose == Purpose::Atomic);
+            return;
         }
         let bytes = (0xf >> (4 - width.bytes().min(4))) << (offset % 4);
-        let (mut rival, mut unwritten) = (None, false);
+        let (mut hazard, mut unwritten) = (None, false);
         for word in (offset / 4..).take(width.bytes().div_ceil(4) as usize) {
-            rival = rival.or(watch.races.access(target, word, bytes, changed, self.pc));
+            hazard = hazard.or(watch.races.access(target, word, bytes, changed, self.pc));
             if region == Region::Shared {
                 let written = &mut watch.shared_written[word as usize];
                 unwritten |= purpose != Purpose::Write && *written & bytes != bytes;
@@ -223,12 +223,28 @@ impl Machine {
             }
         }
         let access = || wording::access(purpose, width, offset, region.name(world).unwrap_or_default());
-        if let Some(rival) = rival {
-            let other =
-                (program.spans[rival.pc as usize], program.launch.invocation(rival.group.into(), rival.thread.into()));
-            let message = || format!("{} races with another thread's {}", access(), rival.purpose.noun());
-            self.report(program, FaultKind::Race, thread, Some(other), message);
-        } else if unwritten {
+        match hazard {
+            Some(Hazard::Rival(Use { moment, pc, purpose, .. })) => {
+                let other = program.launch.invocation(moment.group.into(), moment.thread.into());
+                let message = || format!("{} races with another thread's {}", access(), purpose.noun());
+                return self.report(
+                    program,
+                    FaultKind::Race,
+                    thread,
+                    Some((program.spans[pc as usize], other)),
+                    message,
+                );
+            }
+            Some(Hazard::TooMuchMemory) => self.report(program, FaultKind::Unwatched, thread, None, || {
+                let limit = MAX_WATCHED_BYTES >> 20;
+                format!("the sanitizer looks for races in {limit} MiB of the buffers, and {} is past that", access())
+            }),
+            Some(Hazard::TooManySignals) => self.report(program, FaultKind::Unwatched, thread, None, || {
+                "the sanitizer cannot follow so many fences and atomics, and looks for no races from here on".into()
+            }),
+            None => {}
+        }
+        if unwritten {
             self.report(program, FaultKind::Unwritten, thread, None, || format!("{} comes before any write", access()));
         }
     }
@@ -236,7 +252,7 @@ impl Machine {
     /// Takes note of a barrier that is about to let its lanes go.
     pub fn observe_barrier(&mut self, program: &Program) {
         let (Some(watch), Some(symbols)) = (&mut self.watch, &program.symbols) else { return };
-        watch.races.barrier();
+        watch.races.order.barrier();
         let places = &self.schedule.at_barrier.0;
         let [(edge, masks), ..] = places[..] else { return };
         let first = |masks: &Masks| Thread::first_of(masks).unwrap_or_default();
@@ -266,9 +282,9 @@ impl Machine {
         other: Option<(Span, crate::kernel::Invocation)>,
         message: impl FnOnce() -> String,
     ) {
-        let is_new = |all: &[Fault]| {
-            all.len() < MAX_FINDINGS && all.iter().all(|old| (old.kind, old.span) != (kind, program.spans[self.pc]))
-        };
+        let is_same =
+            |old: &Fault| old.kind == kind && (old.span == program.spans[self.pc] || kind == FaultKind::Unwatched);
+        let is_new = |all: &[Fault]| all.len() < MAX_FINDINGS && !all.iter().any(is_same);
         if self.watch.as_ref().is_some_and(|watch| is_new(&watch.findings)) {
             let finding = Fault { other, ..*self.fault(program, kind, thread, message()) };
             self.watch.iter_mut().for_each(|watch| watch.findings.push(finding.clone()));

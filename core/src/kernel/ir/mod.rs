@@ -9,13 +9,14 @@
 
 mod op;
 mod order;
+mod search;
 mod validate;
 mod value;
 
 pub use op::{Op, Rounding};
 pub use value::{Reg, Type, Value};
 
-pub(super) use order::in_running_order;
+pub(super) use {order::in_running_order, search::Search};
 
 use crate::source::Span;
 use alloc::{string::String, vec::Vec};
@@ -362,6 +363,11 @@ impl Inst {
     pub fn for_each_read(mut self, mut visit: impl FnMut(Reg)) {
         self.for_each_operand_mut(|value| value.reg().into_iter().for_each(&mut visit));
     }
+}
+
+/// The number of instructions that do something.
+pub(super) fn operations(insts: &[Inst]) -> usize {
+    insts.iter().filter(|inst| !matches!(inst, Inst::Source(_))).count()
 }
 
 impl Terminator {

@@ -1,15 +1,12 @@
 //! Orders blocks so that running the earliest first brings lanes together again.
 
-use super::{Block, BlockId, Kernel};
+use super::{Block, BlockId, Kernel, Search};
 use alloc::{vec, vec::Vec};
-
-const NONE: usize = usize::MAX;
 
 /// Drops the blocks that block 0 cannot reach and sorts the others: forward edges point forward, and each loop is
 /// finished before any block that it exits to.
 pub(in crate::kernel) fn in_running_order(blocks: Vec<Block>) -> Vec<Block> {
-    let search = Search::new(&blocks);
-    let order = search.nest(&search.loop_headers(&blocks));
+    let order = nest(&Search::new(&blocks));
     let mut new_id = vec![BlockId(0); blocks.len()];
     for (new, &old) in order.iter().enumerate() {
         new_id[old] = BlockId(new as u32);
@@ -38,87 +35,17 @@ impl Kernel {
     }
 }
 
-/// A depth-first search from block 0.
-struct Search {
-    preorder: Vec<usize>,
-    postorder: Vec<usize>,
-    /// For each block, the range of `preorder` that it and its descendants fill.
-    subtree: Vec<(usize, usize)>,
-}
-
-impl Search {
-    fn new(blocks: &[Block]) -> Self {
-        let mut search = Self { preorder: vec![0], postorder: Vec::new(), subtree: vec![(NONE, NONE); blocks.len()] };
-        search.subtree[0].0 = 0;
-        // Later blocks are entered first, which keeps the source's order where there is a choice.
-        let successors = |block: usize| {
-            let mut all: Vec<_> = blocks[block].end.successors().map(BlockId::index).collect();
-            all.sort_unstable();
-            all
-        };
-        let mut path = vec![(0, successors(0))];
-        while let Some((block, left)) = path.last_mut() {
-            match left.pop() {
-                Some(next) if search.subtree[next].0 == NONE => {
-                    search.subtree[next].0 = search.preorder.len();
-                    search.preorder.push(next);
-                    path.push((next, successors(next)));
-                }
-                Some(_) => {}
-                None => {
-                    search.subtree[*block].1 = search.preorder.len();
-                    search.postorder.push(*block);
-                    path.pop();
-                }
-            }
-        }
-        search
+/// Reverse postorder, with the blocks of each loop pulled up behind its header.
+fn nest(search: &Search) -> Vec<usize> {
+    let headers = search.loop_headers();
+    let (mut members, mut pending) = (vec![Vec::new(); headers.len()], Vec::new());
+    for &number in &search.postorder {
+        members.get_mut(headers[number]).unwrap_or(&mut pending).push(number);
     }
-
-    fn is_under(&self, block: usize, root: usize) -> bool {
-        (self.subtree[root].0..self.subtree[root].1).contains(&self.subtree[block].0)
+    let mut order = Vec::with_capacity(headers.len());
+    while let Some(number) = pending.pop() {
+        order.push(search.blocks[number]);
+        pending.append(&mut members[number]);
     }
-
-    /// For each block, the header of the innermost loop around it; for a header, that of the next loop out.
-    fn loop_headers(&self, blocks: &[Block]) -> Vec<usize> {
-        let mut predecessors = vec![Vec::new(); blocks.len()];
-        for &block in &self.preorder {
-            blocks[block].end.successors().for_each(|next| predecessors[next.index()].push(block));
-        }
-        let mut header = vec![NONE; blocks.len()];
-        // Union-find: an inner loop, once found, stands for all of its blocks.
-        let mut outermost: Vec<usize> = (0..blocks.len()).collect();
-        for &head in self.preorder.iter().rev() {
-            let mut pending = core::mem::take(&mut predecessors[head]);
-            while let Some(from) = pending.pop() {
-                let mut member = from;
-                while outermost[member] != member {
-                    outermost[member] = outermost[outermost[member]];
-                    member = outermost[member];
-                }
-                if !self.is_under(member, head) {
-                    predecessors[head].push(from);
-                } else if member != head {
-                    (header[member], outermost[member]) = (head, head);
-                    pending.append(&mut predecessors[member]);
-                }
-            }
-        }
-        header
-    }
-
-    /// Reverse postorder, with the blocks of each loop pulled up behind its header.
-    fn nest(&self, header: &[usize]) -> Vec<usize> {
-        let mut members = vec![Vec::new(); header.len()];
-        let mut pending = Vec::new();
-        for &block in &self.postorder {
-            members.get_mut(header[block]).unwrap_or(&mut pending).push(block);
-        }
-        let mut order = Vec::with_capacity(self.postorder.len());
-        while let Some(block) = pending.pop() {
-            order.push(block);
-            pending.append(&mut members[block]);
-        }
-        order
-    }
+    order
 }

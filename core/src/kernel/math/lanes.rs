@@ -10,6 +10,16 @@ pub fn level() -> Level {
     Level::try_detect().unwrap_or(Level::baseline())
 }
 
+/// Whether there is an instruction for a fused multiply-add.
+#[inline(always)]
+pub fn has_fma<S: Simd>(simd: S) -> bool {
+    match simd.level() {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(_) => true,
+        _ => cfg!(target_arch = "aarch64"),
+    }
+}
+
 /// Evaluates an expression with a token for vector instructions. On x86-64 it leaves out the levels between and
 /// above SSE2 and AVX2, each of which would be another copy of the interpreter to compile.
 macro_rules! with_simd {

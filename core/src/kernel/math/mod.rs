@@ -1,6 +1,7 @@
 //! What each [`Op`] computes. It is written once, on vectors; a single value is one lane of one.
 
 mod elementary;
+mod fused;
 mod integer;
 pub(super) mod lanes;
 mod rounding;
@@ -109,7 +110,6 @@ macro_rules! sized_table {
             (Op::FSub, Rounding::Nearest, _) => |a: $F, b: $F| a - b,
             (Op::FMul, Rounding::Nearest, _) => |a: $F, b: $F| a * b,
             (Op::FDiv, Rounding::Nearest, _) => |a: $F, b: $F| a / b,
-            (Op::Fma, Rounding::Nearest, _) => |a: $F, b: $F, c: $F| a.mul_add_precise(b, c),
             (Op::Sqrt, Rounding::Nearest, _) => |a: $F| a.sqrt(),
             (Op::Round, Rounding::Nearest, _) => |a: $F| a.round_ties_even(),
             (Op::Round, Rounding::Zero, _) => |a: $F| a.trunc(),
@@ -179,6 +179,7 @@ impl Operation {
             (CountOnes, ..) => |a: u32x8| a.count_ones(),
             (LeadingZeros, ..) => |a: u32x8| integer::leading_zeros(a),
             (ReverseBits, ..) => |a: u32x8| a.reverse_bits(),
+            (Fma, Nearest, _) => |a: f32x8, b: f32x8, c: f32x8| fused::multiply_add(a, b, c),
             (Exp2, ..) => |a: f32x8| elementary::exp2(a),
             (Log2, ..) => |a: f32x8| elementary::log2(a),
             (Sin, ..) => |a: f32x8| elementary::sine::<S, false>(a),
@@ -211,6 +212,7 @@ impl Operation {
             (Add, _) => |a: Halves, b: Halves| (a.0 + b.0, a.1 + b.1 - (a.0 + b.0).simd_lt(a.0).to_words().0),
             (Low, _) => |a: Halves| a.0,
             (High, _) => |a: Halves| a.1,
+            (Fma, Nearest) => |a: f64x8, b: f64x8, c: f64x8| a.mul_add_precise(b, c),
             (FToF, Nearest) => |a: f64x8| to_singles(a),
         }
         with.scalar(move |args| self.evaluate_rarely(args))

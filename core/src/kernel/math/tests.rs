@@ -1,6 +1,7 @@
 //! Operations against their definitions, and against other ways to compute them.
 
 use super::{Op::*, Rounding::*, Type::*, *};
+use alloc::vec::Vec;
 
 fn singles() -> impl Iterator<Item = f32> {
     let mut random = fastrand::Rng::with_seed(1);
@@ -46,6 +47,26 @@ fn elementary_functions_are_within_two_units_of_libm() {
             let close = ours.to_bits().abs_diff(exact.to_bits()) <= if x == 0.0 { 0 } else { 2 };
             assert!(close || (ours.is_nan() && exact.is_nan()), "{op:?}({x:e}) = {ours:e}, not {exact:e}");
         }
+    }
+}
+
+#[test]
+fn a_fused_multiply_add_rounds_once() {
+    let mut random = fastrand::Rng::with_seed(3);
+    // Each product is a hair under half of the last place of its `c`, which an `f64` takes for a tie.
+    let ties = [1.0, 1.5e-38, 3e-39, 1e-45, f32::MAX].map(|c: f32| {
+        let c = f32::from_bits(c.to_bits() | 1);
+        [
+            (1.0 + f32::EPSILON) * 65536.0 * 65536.0 * (c - c.next_down()),
+            (0.5 - f32::EPSILON / 2.0) / 65536.0 / 65536.0,
+            c,
+        ]
+    });
+    let values: Vec<_> = singles().collect();
+    for [a, b, c] in ties.into_iter().chain((0..2000).map(|_| [(); 3].map(|()| values[random.usize(..values.len())]))) {
+        let ours = Operation::plain(Fma, B32).evaluate([a, b, c].map(|x| x.to_bits().into())) as u32;
+        let exact = libm::fmaf(a, b, c);
+        assert!(ours == exact.to_bits() || (f32::from_bits(ours).is_nan() && exact.is_nan()), "{a:e} * {b:e} + {c:e}");
     }
 }
 

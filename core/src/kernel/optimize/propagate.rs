@@ -1,7 +1,7 @@
 //! Carries what is known of each register forward to where it is read.
 
 use super::{
-    simplify::{Expression, simplify},
+    simplify::{Expression, simplify, sure_successor},
     usage::stable_registers,
 };
 use crate::kernel::ir::*;
@@ -52,21 +52,12 @@ impl Facts {
 
     fn simplify_end(&self, end: &mut Terminator) {
         end.operand_mut().into_iter().for_each(|value| self.resolve(value));
-        match *end {
-            Terminator::Branch { condition, then, otherwise } => match (condition.bits(), self.definition(condition)) {
-                (Some(0), _) => *end = Terminator::Jump(otherwise),
-                (Some(_), _) => *end = Terminator::Jump(then),
-                (_, Some(Expression { op: Op::Not, args: [condition, ..], .. })) => {
-                    *end = Terminator::Branch { condition, then: otherwise, otherwise: then };
-                }
-                _ => {}
-            },
-            Terminator::Switch { value: Value::Const(_, bits), ref cases, default } => {
-                *end = Terminator::Jump(
-                    cases.iter().find(|case| u64::from(case.0) == bits).map_or(default, |case| case.1),
-                );
-            }
-            _ => {}
+        if let Some(target) = sure_successor(end) {
+            *end = Terminator::Jump(target);
+        } else if let Terminator::Branch { condition, then, otherwise } = *end
+            && let Some(Expression { op: Op::Not, args: [condition, ..], .. }) = self.definition(condition)
+        {
+            *end = Terminator::Branch { condition, then: otherwise, otherwise: then };
         }
     }
 }

@@ -23,11 +23,24 @@ impl Expression {
     }
 
     /// Its value, if every operand is a constant.
-    fn fold(self) -> Option<Value> {
+    pub fn fold(self) -> Option<Value> {
         let bits = |arg: Value| arg.bits().map(|bits| if arg.ty() == Type::Bool { bits * 0xffff_ffff } else { bits });
         let [a, b, c] = self.args.map(bits);
         let operation = Operation { op: self.op, rounding: self.rounding, from: self.args[0].ty(), to: self.ty };
         Some(Value::constant(self.ty, operation.evaluate([a?, b?, c?])))
+    }
+}
+
+/// Where a block is sure to go, because its choice is a constant.
+pub fn sure_successor(end: &Terminator) -> Option<BlockId> {
+    match *end {
+        Terminator::Branch { condition: Value::Const(_, bits), then, otherwise } => {
+            Some(if bits == 0 { otherwise } else { then })
+        }
+        Terminator::Switch { value: Value::Const(_, bits), ref cases, default } => {
+            Some(cases.iter().find(|case| u64::from(case.0) == bits).map_or(default, |case| case.1))
+        }
+        _ => None,
     }
 }
 

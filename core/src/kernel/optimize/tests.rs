@@ -116,6 +116,50 @@ fn random_kernels_give_what_their_instructions_say() {
     }
 }
 
+/// A loop with a constant counter, which lanes may skip part of or leave early.
+fn counted_loop(b: &mut Builder, index: Value, random: &mut Rng) -> Value {
+    let mut pool: Vec<_> = TYPES.iter().cycle().take(7).map(|&ty| b.reg(ty)).collect();
+    let (counter, turns) = (b.reg(Type::B32), random.u32(1..6));
+    b.set(pool[1], index);
+    b.set(counter, 0);
+    b.repeat(|b, after| {
+        let (head, next, done) = (b.current_block(), b.add(counter, 1), b.eq(counter, turns));
+        b.set(counter, next);
+        b.jump_if(done, after);
+        b.set(pool[4], counter);
+        for target in [head, after] {
+            (0..random.u8(..4)).for_each(|_| instruction(b, random, &mut pool));
+            let leaves = b.ult(pool[1], pool[4]);
+            b.jump_if(leaves, target);
+        }
+    });
+    let mixed = b.mul(pool[1], 31);
+    let mixed = b.add(mixed, pool[4]);
+    b.xor(mixed, counter)
+}
+
+#[test]
+fn unrolled_loops_give_what_their_instructions_say() {
+    for seed in 0..100 {
+        let (kernel, launch) = (kernel(|b, index| counted_loop(b, index, &mut Rng::with_seed(seed))), launch(1, 12));
+        assert!(kernel.specialized(&launch).loop_ends().iter().all(Option::is_none), "seed {seed}");
+        let expected: Vec<_> = (0..12).map(|index| evaluate(&kernel, index)).collect();
+        assert!(run(&kernel, launch, Checks::Off).unwrap().buffers[0].words().eq(expected), "seed {seed}");
+    }
+}
+
+#[test]
+fn what_all_workgroups_share_is_in_the_prelude() {
+    let kernel = kernel(|b, index| {
+        let size = b.builtin(Builtin::GroupSize(0));
+        b.sub(size, index)
+    });
+    let prelude = &kernel.specialized(&launch(40, 12)).blocks[0].insts;
+    assert!(matches!(prelude[..], [Inst::Builtin { .. }, Inst::Compute { op: Op::Sub, .. }]));
+    let found = run(&kernel, launch(40, 12), Checks::Off).unwrap().buffers.remove(0);
+    assert!(found.words().eq((0..480).map(|place| 12 - place % 12)));
+}
+
 #[test]
 fn moves_repeats_and_constant_branches_cost_nothing() {
     let plain = kernel(|b, index| b.add(index, index));

@@ -45,27 +45,9 @@ pub fn written_first(kernel: &Kernel) -> Vec<bool> {
 
 /// For each block, its place in a preorder of the dominator tree and the number of blocks that it dominates.
 fn dominator_subtrees(blocks: &[Block]) -> Vec<(usize, usize)> {
-    const UNKNOWN: usize = usize::MAX;
-    let mut predecessors = vec![Vec::new(); blocks.len()];
-    // With the latest predecessor first, a long chain of early exits is climbed only once.
-    for (index, block) in blocks.iter().enumerate().rev() {
-        block.end.successors().for_each(|next| predecessors[next.index()].push(index));
-    }
-    let mut parent = vec![UNKNOWN; blocks.len()];
-    parent[0] = 0;
-    let mut changed = true;
-    while core::mem::take(&mut changed) {
-        for block in 1..blocks.len() {
-            let known = predecessors[block].iter().copied().filter(|&from| parent[from] != UNKNOWN);
-            let common = known.reduce(|mut a, mut b| {
-                while a != b {
-                    (a, b) = (parent[a.max(b)], a.min(b));
-                }
-                a
-            });
-            let common = common.unwrap_or(UNKNOWN);
-            changed |= core::mem::replace(&mut parent[block], common) != common;
-        }
+    let (search, mut parent) = (Search::new(blocks), vec![0; blocks.len()]);
+    for (&block, dominator) in search.blocks.iter().zip(search.dominators()) {
+        parent[block] = search.blocks[dominator];
     }
     let mut subtrees = vec![(0, 1); blocks.len()];
     for block in (1..blocks.len()).rev() {

@@ -9,7 +9,7 @@ use super::{
     memory,
     names::{Names, type_name},
     structure::Statement,
-    survey::{Memory, Survey, impossible, work},
+    survey::{Memory, Survey, impossible},
 };
 use crate::{
     kernel::{ir::*, wording::Purpose},
@@ -149,7 +149,7 @@ impl Writer<'_> {
             Statement::Block(node) => {
                 let insts = self.graph.nodes[*node].insts;
                 let waits = insts.iter().filter(|inst| matches!(inst, Inst::Barrier | Inst::Warp { .. })).count();
-                1 + work(insts) + WAIT_COST * waits
+                1 + operations(insts) + WAIT_COST * waits
             }
             Statement::If(_, then, otherwise) => self.cost(then).max(self.cost(otherwise)),
             Statement::When(_, body) => self.cost(body),

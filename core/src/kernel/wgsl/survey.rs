@@ -44,9 +44,8 @@ const CONSTANT_CANDIDATES: u32 = 31;
 
 impl Survey {
     pub(super) fn new(kernel: &Kernel, target: &Target) -> Result<Self, Diagnostic> {
-        let size: usize = kernel.blocks.iter().map(|block| 1 + work(&block.insts)).sum();
         let over = |what: &str| Err(refusal(Span::default(), what));
-        if size > MAX_INSTRUCTIONS {
+        if kernel.operations() > MAX_INSTRUCTIONS {
             return over(&format!("a kernel of more than {MAX_INSTRUCTIONS} operations"));
         } else if target.buffers > MAX_BUFFERS {
             return over(&format!("a launch with more than {MAX_BUFFERS} buffers"));
@@ -170,11 +169,6 @@ impl Survey {
 /// A buffer's bit in a set of buffers, or 0 if it is too late to have one.
 pub(super) fn bit(index: u32) -> u32 {
     1u32.checked_shl(index).unwrap_or(0)
-}
-
-/// The number of instructions that do something.
-pub(super) fn work(insts: &[Inst]) -> usize {
-    insts.iter().filter(|inst| !matches!(inst, Inst::Source(_))).count()
 }
 
 /// The operation that an instruction applies.

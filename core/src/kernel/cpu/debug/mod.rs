@@ -10,8 +10,8 @@ pub use view::{LaneState, LaneView, VariableView, View};
 
 use super::{
     Checks, Run,
+    buffers::{Buffers, Words},
     machine::{Machine, Pause, Thread, World},
-    memory::Buffers,
     program::Program,
     registers::{Active, Masks, Slot},
 };
@@ -25,8 +25,11 @@ use serde::{Deserialize, Serialize};
 const MAX_CHECKPOINTS: usize = 32;
 const CHECKPOINT_BYTES: usize = 128 << 20;
 
-/// The work between the first checkpoints. It doubles each time they are thinned out.
-const FIRST_INTERVAL: u64 = 20_000;
+/// The least work between two checkpoints.
+const MIN_INTERVAL: u64 = 20_000;
+
+/// On the way forward, a checkpoint is taken each time the work has grown by one part in so many.
+const GROWTH_PARTS: u64 = 32;
 
 /// Whose instructions the debugger stops at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -137,7 +140,8 @@ impl Debugger {
         let Run { program, buffers, .. } = Run::new(kernel, launch, Checks::On)?;
         let mut machine = Machine::new(&program);
         machine.start(&program, group..group + 1);
-        let words = buffers.list.iter().map(|buffer| buffer.words.len()).sum::<usize>() + machine.scratch.local.len();
+        let words =
+            buffers.list.iter().map(|buffer| buffer.bytes as usize / 4).sum::<usize>() + machine.scratch.local.len();
         let bytes = 4 * words + 2 * size_of_val(&*machine.registers.rows) + 16 * program.shared_bytes as usize;
         let state = State { machine, buffers, pause: Ok(Pause::Tired) };
         Ok(Self {
@@ -147,7 +151,7 @@ impl Debugger {
             checkpoints: vec![state.clone()],
             state,
             max_checkpoints: (CHECKPOINT_BYTES / bytes).clamp(1, MAX_CHECKPOINTS),
-            interval: FIRST_INTERVAL.max(bytes as u64 / 64),
+            interval: MIN_INTERVAL.max(bytes as u64 / 64),
             followed: Thread::default(),
             scope: Scope::default(),
             breakpoints: Vec::new(),
@@ -196,24 +200,39 @@ impl Debugger {
 
     /// The buffers as they are now.
     pub fn buffers(&self) -> Vec<Buffer> {
-        self.state.buffers.list.iter().map(|words| words.to_buffer()).collect()
+        self.state.buffers.list.iter().cloned().map(Words::into_buffer).collect()
     }
 
     fn run(&mut self, until: u64) {
-        let state = &mut self.state;
-        if matches!(state.pause, Ok(Pause::Done) | Err(_)) {
+        if matches!(self.state.pause, Ok(Pause::Done) | Err(_)) {
             return;
         }
-        if self.checkpoints.last().is_some_and(|last| state.machine.work >= last.machine.work + self.interval) {
-            self.checkpoints.push(state.clone());
-            if self.checkpoints.len() > self.max_checkpoints {
-                let mut keeps = [true, false].into_iter().cycle();
-                self.checkpoints.retain(|_| keeps.next() == Some(true));
-                self.interval *= 2;
-            }
+        self.checkpoint_if_due();
+        let world = World { program: &self.program, buffers: &self.state.buffers };
+        self.state.pause = self.state.machine.run(world, until).map_err(|fault| *fault);
+    }
+
+    /// Checkpoints lie thickest near the present, so that one step back after another replays little.
+    fn checkpoint_if_due(&mut self) {
+        let (now, time) = (self.state.machine.work, self.state.time());
+        let place = self.checkpoints.partition_point(|checkpoint| checkpoint.machine.work <= now);
+        let (last, since) = (&self.checkpoints[place - 1], now - self.checkpoints[place - 1].machine.work);
+        let is_due = match self.task {
+            Task::Seek(wanted, _) => time - last.time() >= wanted - time,
+            Task::Search { .. } => false,
+            Task::Forward { .. } | Task::FindNan => since >= now / GROWTH_PARTS,
+        };
+        if !is_due || since < self.interval {
+            return;
         }
-        let world = World { program: &self.program, buffers: &state.buffers };
-        state.pause = state.machine.run(world, until).map_err(|fault| *fault);
+        self.checkpoints.insert(place, self.state.clone());
+        if self.checkpoints.len() > self.max_checkpoints {
+            let work =
+                |index: usize| self.checkpoints.get(index).map_or(u64::MAX, |checkpoint| checkpoint.machine.work);
+            let gap = |index: usize| work(index + 1) - work(index - 1);
+            let loss = |&index: &usize| gap(index).saturating_mul(256) / (work(index).abs_diff(now) + self.interval);
+            self.checkpoints.remove((1..self.checkpoints.len()).min_by_key(loss).unwrap_or(place));
+        }
     }
 
     /// Decides what the machine's latest pause means for the task.
@@ -279,8 +298,8 @@ impl Debugger {
 
     /// A lane in scope that is about to start a source instruction.
     fn running_in_scope(&self) -> Option<Thread> {
-        let in_scope = |&Active { warp, mask }| Active { warp, mask: mask & self.warp_in_scope(warp) };
-        let running = self.state.machine.registers.active.iter().map(in_scope).find(|active| active.mask != 0);
+        let in_scope = |Active { warp, mask }| Active { warp, mask: mask & self.warp_in_scope(warp) };
+        let running = self.state.machine.registers.active().map(in_scope).find(|active| active.mask != 0);
         running.filter(|_| self.state.pause == Ok(Pause::Source)).map(Active::first)
     }
 

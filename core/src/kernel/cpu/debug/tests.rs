@@ -77,6 +77,16 @@ fn going_back_crosses_checkpoints() {
 }
 
 #[test]
+fn a_step_back_leaves_checkpoints_for_the_next() {
+    let debugger = &mut debugger(600);
+    debugger.interval = 10;
+    go(debugger, Goal::Continue, &[]);
+    go(debugger, Goal::Back, &[]);
+    let now = debugger.state.time();
+    assert!(debugger.checkpoints.iter().any(|checkpoint| (now - 3..=now).contains(&checkpoint.time())));
+}
+
+#[test]
 fn a_warp_shows_its_divergence_and_its_first_nan() {
     let debugger = &mut debugger(1);
     debugger.follow(0, Scope::Warp);
@@ -134,6 +144,89 @@ fn workgroups_race_in_buffers_but_not_with_atomics_or_equal_values() {
         index
     });
     assert_eq!(found, [(FaultKind::Race, 2, Some(2))]);
+}
+
+/// Thread 0 of the first workgroup writes a word and does `send`. Thread 0 of the second does `receive` and reads it.
+fn races_across(send: fn(&mut Builder), receive: fn(&mut Builder)) -> bool {
+    let found = findings(|b, index| {
+        let (group, data) = (b.builtin(Builtin::GroupId(0)), Address::buffer(1, 0));
+        let place = b.mul(group, 100);
+        let place = b.add(place, index);
+        let [is_sender, is_receiver] = [0, 100].map(|wanted| b.eq(place, wanted));
+        b.if_then(is_sender, |b| {
+            b.store(Width::B32, data, 1);
+            send(b);
+        });
+        let result = b.reg(Type::B32);
+        b.if_then(is_receiver, |b| {
+            receive(b);
+            let word = b.load(Width::B32, data);
+            b.set(result, word);
+        });
+        result.into()
+    });
+    found.iter().any(|finding| finding.0 == FaultKind::Race)
+}
+
+#[test]
+fn a_signal_takes_a_fence_and_then_atomics_on_one_word() {
+    fn count(b: &mut Builder, offset: u32) {
+        b.atomic(AtomicOp::Apply(Op::Add), Address::buffer(1, offset), 1);
+    }
+    let send = |b: &mut Builder| {
+        b.push(Inst::Fence);
+        count(b, 4);
+    };
+    let fence_too_late = |b: &mut Builder| {
+        count(b, 4);
+        b.push(Inst::Fence);
+    };
+    assert!(!races_across(send, |b| count(b, 4)));
+    assert!(races_across(send, |b| count(b, 8)));
+    assert!(races_across(fence_too_late, |b| count(b, 4)));
+    assert!(races_across(|b| count(b, 4), send));
+}
+
+#[test]
+fn a_signal_speaks_for_all_that_a_barrier_has_put_before_it() {
+    let last_reads_first = |barriers: [bool; 2]| {
+        findings(|b, index| {
+            let (is_leader, is_writer) = (b.eq(index, 0), b.eq(index, 39));
+            let (group, result) = (b.builtin(Builtin::GroupId(0)), b.reg(Type::B32));
+            let own = Address::buffer(1, b.mul(group, 4));
+            b.if_then(is_writer, |b| b.store(Width::B32, own, 1));
+            barriers[0].then(|| b.push(Inst::Barrier));
+            b.if_then(is_leader, |b| {
+                b.push(Inst::Fence);
+                b.atomic(AtomicOp::Apply(Op::Add), Address::buffer(1, 8), 1);
+            });
+            barriers[1].then(|| b.push(Inst::Barrier));
+            b.if_then(is_writer, |b| {
+                let first = b.load(Width::B32, Address::buffer(1, 0));
+                b.set(result, first);
+            });
+            result.into()
+        })
+        .len()
+    };
+    assert_eq!([[true, true], [false, true], [true, false]].map(last_reads_first), [0, 1, 1]);
+}
+
+#[test]
+fn a_byte_is_not_forgotten_for_its_neighbour() {
+    let found = findings(|b, index| {
+        b.allocate_shared(4, 4);
+        let result = b.reg(Type::B32);
+        for (thread, offset) in [(0, 0), (1, 1), (2, 0)] {
+            let is_turn = b.eq(index, thread);
+            b.if_then(is_turn, |b| {
+                at(b, thread as usize);
+                b.store(Width::B8, Address::new(Space::Shared, offset), thread + 1);
+            });
+        }
+        result.into()
+    });
+    assert_eq!(found, [(FaultKind::Race, 2, Some(0))]);
 }
 
 #[test]
