@@ -8,6 +8,8 @@ mod harness;
 
 #[cfg(all(feature = "ptx", feature = "run"))]
 mod ptx_run;
+#[cfg(all(feature = "ptx", feature = "tgsi", feature = "run"))]
+mod run_growth;
 #[cfg(feature = "tgsi")]
 mod tgsi;
 #[cfg(all(feature = "tgsi", feature = "run"))]
@@ -32,6 +34,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("ptx-run", ptx_run::run),
     #[cfg(all(feature = "tgsi", feature = "run"))]
     ("tgsi-run", tgsi_run::run),
+    #[cfg(all(feature = "ptx", feature = "tgsi", feature = "run"))]
+    ("run-growth", run_growth::run),
     #[cfg(feature = "ptx")]
     ("ptx-read", ptx::run),
     #[cfg(feature = "tablegen")]

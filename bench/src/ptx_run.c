@@ -56,3 +56,14 @@ void block_sums(const uintptr_t *args, uint32_t blocks) {
         sums[block] = terms[0];
     }
 }
+
+void stencil(const uintptr_t *args, uint32_t blocks) {
+    const float *before = (const float *)args[0];
+    float *after = (float *)args[1];
+    uint32_t side = args[2];
+    for (uint32_t y = 1; y < side - 1; y++)
+        for (uint32_t x = 1; x < side - 1; x++) {
+            const float *cell = before + y * side + x;
+            after[y * side + x] = (cell[-1] + cell[1] + *(cell - side) + cell[side]) * 0.125f + *cell * 0.5f;
+        }
+}

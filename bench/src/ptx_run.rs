@@ -87,7 +87,7 @@ impl Case {
     }
 }
 
-fn cases() -> [Case; 3] {
+fn cases() -> [Case; 4] {
     let mut random = fastrand::Rng::with_seed(1);
     let mut floats = |count| (0..count).map(|_| random.f32().to_bits()).collect::<Vec<_>>();
     [
@@ -123,6 +123,17 @@ fn cases() -> [Case; 3] {
             block: [256, 1, 1],
             buffers: vec![floats(1 << 18), vec![0; 1024]],
             values: Vec::new(),
+            agree: |a, b| a == b,
+        },
+        Case {
+            title: "stencil 512",
+            function: "stencil",
+            amount: (0.262144, "Mcell"),
+            text: include_str!("../inputs/ptx/stencil.ptx").into(),
+            grid: [16, 64, 1],
+            block: [32, 8, 1],
+            buffers: vec![floats(1 << 18), vec![0; 1 << 18]],
+            values: vec![512],
             agree: |a, b| a == b,
         },
     ]
