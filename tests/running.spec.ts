@@ -105,6 +105,9 @@ test("the WGSL and the source light each other", async ({ playground, view, page
   await view.result.getByText("// 5: MUL OUT[0]").hover();
   await expect(page.locator(".cm-line:has(.source-lit)")).toHaveText("MUL OUT[0], IN[0], CONST[0][0]");
   await view.expectAccessible();
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await view.press("Copy");
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("@compute");
 });
 
 test("a link's run is given up, and one that was asked for can be stopped", async ({ view }) => {

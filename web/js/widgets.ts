@@ -69,9 +69,14 @@ export function pressShortcut(event: KeyboardEvent, view: Element): void {
 
 /** Scrolls a listing, and nothing else, to what the source has lit in it. */
 export function showLit(view: Element): void {
-  const lit = view.querySelector<HTMLElement>(".lines:not(:hover) > .lit");
+  const lit = view.querySelector<HTMLElement>(".lines:not(:hover) .lit");
   const listing = lit?.parentElement;
   if (!lit || !listing) return;
   const top = lit.offsetTop - listing.scrollTop;
   if (top < 0 || top > listing.clientHeight * 0.8) listing.scrollTop = lit.offsetTop - listing.clientHeight / 3;
+}
+
+/** Calls back after each layout that gives an element a new size, until the element is removed. */
+export function onResize(element: Element, resized: () => void): void {
+  new ResizeObserver(resized).observe(element);
 }

@@ -10,5 +10,10 @@ pub fn view(lines: &[(String, Option<Span>)], wiring: &Wiring) -> Html {
         let onclick = span.map(|span| wiring.act(&Action::Reveal(FileId::MAIN, span)));
         html! { <span class={is_lit.then_some("lit")} onmouseenter={wiring.light(*span)} {onclick}>{text}</span> }
     };
-    html! { <pre class="lines" tabindex="0" onmouseleave={wiring.light(None)}>{for lines.iter().map(run)}</pre> }
+    html! {
+        <div class="code lines">
+            <pre tabindex="0" onmouseleave={wiring.light(None)}>{for lines.iter().map(run)}</pre>
+            {wiring.copy_button(lines.iter().map(|(text, _)| text.as_str()).collect())}
+        </div>
+    }
 }

@@ -51,6 +51,10 @@ impl Wiring {
         let action = action.clone();
         self.on_intent.reform(move |_| Intent::Act(action.clone()))
     }
+
+    fn copy_button(&self, text: String) -> Html {
+        html! { <button onclick={self.on_intent.reform(move |_| Intent::Copy(text.clone()))}>{"Copy"}</button> }
+    }
 }
 
 /// Blocks keep their keys as a view changes, so whatever has the keyboard's focus keeps it.
@@ -86,9 +90,7 @@ fn BlockView(Props { block, wiring }: &Props) -> Html {
             html! { <p class={classes!("notice", tone_class(*tone))}><span>{prose(text)}</span></p> }
         }
         Block::Code(code) => {
-            let copied = code.clone();
-            let onclick = wiring.on_intent.reform(move |_| Intent::Copy(copied.clone()));
-            html! { <div class="code"><pre tabindex="0">{code}</pre><button {onclick}>{"Copy"}</button></div> }
+            html! { <div class="code"><pre tabindex="0">{code}</pre>{wiring.copy_button(code.clone())}</div> }
         }
         Block::Diagram(word) => html! { <DiagramView diagram={word.clone()} wiring={wiring.clone()} /> },
         Block::Parts(parts) => parts::view(parts, wiring),
