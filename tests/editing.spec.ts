@@ -99,7 +99,7 @@ test("a downloaded binary opens again as the same tokens", async ({ playground, 
 
   await playground.replaceText("FRAG\nEND");
   await expect(words).toHaveCount(3);
-  await page.getByTestId("open-file").setInputFiles({ name: "shader.bin", mimeType: "", buffer });
+  await playground.openFile(buffer, "shader.bin");
   await expect(words).toHaveText(expected);
 });
 
@@ -120,6 +120,16 @@ test("the end of a very long listing can be reached", async ({ playground }) => 
   await expect(playground.facts).toContainText(/400,?007 tokens/);
   await playground.tokens.evaluate((listing) => listing.scrollTo(0, listing.scrollHeight));
   await expect(playground.row(/END/)).toBeInViewport();
+});
+
+test("a text that grows long moves to a worker, with its dialect", async ({ playground, page }) => {
+  await playground.open("FRAG\n", { dialect: "virgl" });
+  await expect.poll(() => page.workers().length).toBe(0);
+  await playground.editor.press("ControlOrMeta+End");
+  await page.keyboard.insertText(`${"NOP\n".repeat(40_000)}END`);
+  await expect(playground.facts).toContainText(/40,?003 tokens/);
+  await expect(page.getByRole("combobox", { name: "Dialect" })).toHaveValue("virgl");
+  expect(page.workers()).toHaveLength(1);
 });
 
 test("a paste in the wrong language is recognised", async ({ playground }) => {

@@ -2,11 +2,26 @@
 
 import { expect, SHADER, test } from "./playground";
 
-test.use({ expectsErrors: true, serviceWorkers: "block" });
+test.use({ expectsErrors: true });
 
 test("a worker that dies is started again", async ({ playground, page }) => {
-  await playground.open(SHADER);
+  await playground.open("def A;\n", { lang: "tablegen" });
   await page.workers()[0].evaluate(() => reportError(new Error("out of memory")));
+  await playground.editor.getByText("A").click();
+  await expect(playground.notice).toContainText("The analysis stopped");
+  await playground.editor.press("ControlOrMeta+End");
+  await page.keyboard.type("def B;");
+  await expect(playground.tokens.getByRole("option")).toHaveCount(2);
+  expect(await playground.text()).toBe("def A;\ndef B;");
+});
+
+test("after a trap on the page's own thread, a worker takes over", async ({ playground, page }) => {
+  await playground.open(SHADER);
+  await page.evaluate(() => {
+    Reflect.apply = () => {
+      throw new WebAssembly.RuntimeError("unreachable");
+    };
+  });
   await playground.editor.getByText("MOV").click();
   await expect(playground.notice).toContainText("The analysis stopped");
   await playground.editor.press("ControlOrMeta+End");

@@ -31,6 +31,11 @@ export class Playground {
     await expect(this.facts).not.toBeEmpty();
   }
 
+  /** Opens a text as a file, which is quick however long it is. */
+  async openFile(text: string | Buffer, name = "text") {
+    await this.page.getByTestId("open-file").setInputFiles({ name, mimeType: "", buffer: Buffer.from(text) });
+  }
+
   async replaceText(text: string) {
     await this.editor.press("ControlOrMeta+a");
     await this.page.keyboard.insertText(text);

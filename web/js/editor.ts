@@ -1,7 +1,7 @@
 // CodeMirror, as the Rust page uses it. It knows no language: colours, problems, help and completions come from the host.
 
 import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
-import { type Diagnostic, diagnosticCount, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import {
   drawSelection,
@@ -17,17 +17,18 @@ import {
 import { StyleModule } from "style-mod";
 import type { Complete } from "./aids";
 import { layers, paint, type Range, starts } from "./marks";
+import { painter } from "./painter";
+import { followSight } from "./sight";
 
 /** Mirrors `EditorEvent` in ui/editor.rs. */
 type EditorEvent =
-  | { Edited: [Range, string][] }
-  | { CursorAt: number }
-  | { PointerAt: number | null }
-  | { Shows: Range }
-  | { Definition: number }
-  | { GutterClick: number }
-  | { Fix: [problem: number, fix: number] };
+  | { kind: "edited"; edits: Edit[] }
+  | { kind: "cursor" | "definition" | "gutter"; offset: number }
+  | { kind: "pointer"; offset: number | null }
+  | ({ kind: "shows" } & Range)
+  | { kind: "fix"; problem: number; fix: number };
 
+type Edit = Range & { text: string };
 type Hover = [Range, title: string, text: string];
 type Problem = { range: Range; severity: "note" | "warning" | "error"; message: string; fixes: string[] };
 
@@ -77,7 +78,6 @@ export class Editor {
   load(text: string): void {
     this.view.setState(EditorState.create({ doc: text, extensions: [extensions(this.host), aidsSlot.of(this.aids)] }));
     this.view.scrollDOM.scrollTo(0, 0);
-    this.host.notify({ Shows: drawnRange(this.view) });
   }
 
   text(): string {
@@ -114,8 +114,7 @@ export class Editor {
   }
 
   paint(layer: string, marks: [Range, string][]): void {
-    if (marks.length === 0 && !this.view.state.field(layers, false)?.get(layer)?.size) return;
-    this.view.dispatch({ effects: paint.of({ layer, marks }) });
+    this.view.plugin(painter)?.add({ effects: paint.of({ layer, marks }) });
   }
 
   toggleBreakpoint(offset: number): void {
@@ -123,10 +122,8 @@ export class Editor {
     const lines = new Set(this.breakpoints());
     const line = doc.lineAt(offset).number;
     if (!lines.delete(line)) lines.add(line);
-    this.paint(
-      BREAKPOINTS,
-      [...lines].map((number) => [{ from: doc.line(number).from, to: doc.line(number).to }, "set"]),
-    );
+    const marks = [...lines].map((number): [Range, string] => [doc.line(number), "set"]);
+    this.view.dispatch({ effects: paint.of({ layer: BREAKPOINTS, marks }) });
   }
 
   breakpoints(): number[] {
@@ -135,7 +132,6 @@ export class Editor {
   }
 
   setProblems(problems: Problem[]): void {
-    if (problems.length === 0 && diagnosticCount(this.view.state) === 0) return;
     const length = this.view.state.doc.length;
     const diagnostics = problems.map(
       ({ range, severity, message, fixes }, problem): Diagnostic => ({
@@ -144,10 +140,10 @@ export class Editor {
         severity: severity === "note" ? "info" : severity,
         message,
         renderMessage: () => prose("span", message),
-        actions: fixes.map((name, fix) => ({ name, apply: () => this.host.notify({ Fix: [problem, fix] }) })),
+        actions: fixes.map((name, fix) => ({ name, apply: () => this.host.notify({ kind: "fix", problem, fix }) })),
       }),
     );
-    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+    this.view.plugin(painter)?.add(setDiagnostics(this.view.state, diagnostics));
   }
 
   destroy(): void {
@@ -157,11 +153,11 @@ export class Editor {
 
 function extensions(host: Host): Extension {
   const define = (offset: number | null): boolean => {
-    if (offset !== null) host.notify({ Definition: offset });
+    if (offset !== null) host.notify({ kind: "definition", offset });
     return offset !== null;
   };
   const gutterClick = (_view: EditorView, line: { from: number }): boolean => {
-    host.notify({ GutterClick: line.from });
+    host.notify({ kind: "gutter", offset: line.from });
     return false;
   };
   return [
@@ -172,6 +168,8 @@ function extensions(host: Host): Extension {
     drawSelection(),
     history(),
     layers,
+    painter,
+    followSight((range) => host.notify({ kind: "shows", ...range })),
     placeholder("Paste or type here, or drop a file."),
     hoverTooltip((_view, offset, side) => tooltip(host, side < 0 ? Math.max(offset - 1, 0) : offset)),
     keymap.of([
@@ -188,8 +186,8 @@ function extensions(host: Host): Extension {
     EditorView.contentAttributes.of({ "aria-label": "Source text", tabindex: "0" }),
     EditorView.updateListener.of((update) => report(host, update)),
     EditorView.domEventHandlers({
-      mousemove: (event, view) => host.notify({ PointerAt: characterAt(view, event) }),
-      mouseleave: () => host.notify({ PointerAt: null }),
+      mousemove: (event, view) => host.notify({ kind: "pointer", offset: characterAt(view, event) }),
+      mouseleave: () => host.notify({ kind: "pointer", offset: null }),
       mousedown: (event, view) => (event.ctrlKey || event.metaKey) && define(characterAt(view, event)),
       beforeinput: insertInBulk,
       // The page opens dropped files itself.
@@ -207,22 +205,17 @@ function insertInBulk({ inputType, data }: InputEvent, view: EditorView): boolea
 
 function report(host: Host, update: ViewUpdate): void {
   if (update.docChanged) {
-    const edits: [Range, string][] = [];
+    const edits: Edit[] = [];
     update.changes.iterChanges((from, to, _from, _to, text) => {
-      edits.push([{ from, to }, text.toString().toWellFormed()]);
+      edits.push({ from, to, text: text.toString().toWellFormed() });
     });
-    host.notify({ Edited: edits });
+    host.notify({ kind: "edited", edits });
   }
   // An edit made by the page, such as a flipped bit, leaves the selected row as it is.
   const byUser = ["input", "delete", "move", "select"].some((kind) =>
     update.transactions.some((transaction) => transaction.isUserEvent(kind)),
   );
-  if (byUser) host.notify({ CursorAt: update.state.selection.main.head });
-  if (update.viewportChanged) host.notify({ Shows: drawnRange(update.view) });
-}
-
-function drawnRange({ viewport }: EditorView): Range {
-  return { from: viewport.from, to: viewport.to };
+  if (byUser) host.notify({ kind: "cursor", offset: update.state.selection.main.head });
 }
 
 /** The offset of the character under the mouse, unless that is over empty space. */

@@ -4,4 +4,4 @@ export { delMany, getMany, keys, setMany } from "idb-keyval";
 export { droppedFiles, pickedFiles } from "./dropped";
 export { Editor } from "./editor";
 export { drawPixels, pickedPixel } from "./pixels";
-export { dropOnInput, fileAsSetting, followNumber, pressShortcut, showLit } from "./widgets";
+export { dropOnInput, fileAsSetting, followNumber, onResize, pressShortcut, showLit } from "./widgets";

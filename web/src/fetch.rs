@@ -22,8 +22,3 @@ pub async fn text(path: &str) -> Option<String> {
     let response = Some(fetch(&url(path)).await.ok()?.unchecked_into()).filter(web_sys::Response::ok)?;
     wasm_bindgen_futures::JsFuture::from(response.text().ok()?).await.ok()?.as_string()
 }
-
-/// The JSON at a path in this release's folder, unless the download fails.
-pub async fn json<T: serde::de::DeserializeOwned>(path: &str) -> Option<T> {
-    crate::json::read(&text(path).await?)
-}

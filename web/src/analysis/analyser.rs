@@ -20,17 +20,24 @@ pub struct Analyser {
     document: Option<Box<dyn Document>>,
     summary: Option<Summary>,
     reported: bool,
+    /// Stays selected while the cursor is on text that has no row, so that the listing does not jump.
+    selected_row: u32,
 }
 
 impl Analyser {
     pub fn new(language: Language) -> Self {
         let (input, hosted, offsets) = Default::default();
-        Self { language, input, hosted, offsets, document: None, summary: None, reported: false }
+        Self { language, input, hosted, offsets, document: None, summary: None, reported: false, selected_row: 0 }
+    }
+
+    pub fn input(&self) -> &Input {
+        &self.input
     }
 
     pub fn apply(&mut self, changes: Changes) {
         if let Some(text) = changes.text {
             self.set_text(text);
+            self.selected_row = 0;
         }
         for step in changes.steps {
             let in_bytes = |(range, text): EditorEdit| TextEdit { span: range.span(&self.offsets), text };
@@ -62,7 +69,8 @@ impl Analyser {
         let (document, offsets) = (self.document.as_deref().expect("just analysed"), &self.offsets);
         let answer = match question {
             Question::Frame(view) => {
-                let frame = Box::new(frame(document, offsets, view));
+                let frame = Box::new(frame(document, offsets, view, self.selected_row));
+                self.selected_row = frame.selected.map_or(0, |focus| focus.row);
                 let is_news = !std::mem::replace(&mut self.reported, true);
                 Some(Answer::Frame(frame, is_news.then(|| Box::new(self.report()))))
             }
@@ -151,7 +159,7 @@ fn place_name(file: &str, LineColumn { line, column }: LineColumn) -> String {
     format!("{file}{line}:{column}")
 }
 
-fn frame(document: &dyn Document, offsets: &Utf16Map, view: View) -> Frame {
+fn frame(document: &dyn Document, offsets: &Utf16Map, view: View, last_row: u32) -> Frame {
     let focus = |target| match target {
         Target::Source(at) => document.locate(offsets.to_byte(at)),
         Target::Row(row) => {
@@ -163,7 +171,7 @@ fn frame(document: &dyn Document, offsets: &Utf16Map, view: View) -> Frame {
         highlights: highlights.iter().map(|piece| (EditorRange::of(piece.span, offsets), piece.style)).collect(),
         first_row: view.rows.start,
         rows: document.rows(view.rows).into_iter().map(Rc::new).collect(),
-        selected: view.selected.and_then(focus).or_else(|| focus(Target::Row(0))),
+        selected: view.selected.into_iter().chain([last_row, 0].map(Target::Row)).find_map(focus),
         pointed: view.pointed.and_then(focus),
         blocks: Vec::new(),
     };
@@ -195,6 +203,18 @@ mod tests {
         let steps = vec![vec![(range(0, 0), "é".into()), (range(2, 3), "b".into())], vec![(range(3, 4), "c".into())]];
         analyser.apply(Changes { text: Some("😀a!".into()), steps, ..Changes::default() });
         assert_eq!(analyser.input.text, "é😀c!");
+    }
+
+    #[test]
+    fn a_row_stays_selected_on_an_empty_line() {
+        let mut analyser = Analyser::new(opscope_core::tgsi::LANGUAGE);
+        analyser.apply(Changes { text: Some("VERT\nNOP\n\n\nEND".into()), ..Changes::default() });
+        let rows = [6, 10].map(|at| {
+            let view = View { selected: Some(Target::Source(Utf16Offset(at))), ..View::default() };
+            let Answer::Frame(frame, _) = analyser.answer(Question::Frame(view)) else { panic!("no frame") };
+            frame.selected.unwrap().row
+        });
+        assert_eq!(rows, [2, 2]);
     }
 
     #[test]

@@ -1,10 +1,12 @@
-//! A language's worker: it keeps the text, and answers for what is on screen.
+//! A language's analysis: it keeps the text, and answers for what is on screen.
 
 mod analyser;
 mod hosted;
 mod protocol;
+mod resident;
 
 pub use protocol::*;
+pub use resident::Resident;
 
 use analyser::Analyser;
 use hosted::HostedFiles;

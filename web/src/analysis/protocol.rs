@@ -114,11 +114,11 @@ pub enum Target {
 /// What is on screen.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
-    /// The text that the editor has drawn.
+    /// The text that is in sight.
     pub visible: EditorRange,
     /// The rows that the listing shows.
     pub rows: Range<u32>,
-    /// What the cursor or a click picked. Without it, the first row is shown.
+    /// What the cursor or a click picked. Where that has no row, the last one stays selected.
     pub selected: Option<Target>,
     /// What the mouse is over.
     pub pointed: Option<Target>,

@@ -7,7 +7,7 @@
 use js_sys::{Array, Date, JSON, JsString, Math, Object, Promise};
 use opscope_core::{analysis::Settings, languages::LanguageId, share::Link};
 use opscope_web::{json, ui::workbench::Live};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -36,7 +36,7 @@ extern "C" {
 pub struct NoStorage;
 
 /// All about a saved text but the text. Its JSON form is stored, so its keys are fixed.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Draft {
     pub id: String,
     #[serde(rename = "lang")]
@@ -126,17 +126,24 @@ async fn move_rescued() -> Option<()> {
 }
 
 impl Draft {
+    fn from_js(stored: JsValue) -> Option<Self> {
+        let member = |key| json::member(&stored, key);
+        Some(Self {
+            id: member("id").as_string()?,
+            language: LanguageId::from_name(&member("lang").as_string()?)?,
+            settings: json::strings(&member("settings")),
+            preview: member("preview").as_string()?,
+            saved: member("saved").as_f64()?,
+            edited: member("edited").as_bool()?,
+        })
+    }
+
     /// Reads the text, and makes this the draft that a reload shows.
     pub async fn open(self) -> Result<Link, NoStorage> {
         let found = Array::from(&finish(get_many(Array::of2(&key("text", &self.id), &key("files", &self.id)))).await?);
         let text = found.get(0).as_string().ok_or(NoStorage)?;
         remember_shown(&self.id);
-        Ok(Link {
-            language: self.language,
-            settings: self.settings,
-            text,
-            files: from_json(found.get(1)).unwrap_or_default(),
-        })
+        Ok(Link { language: self.language, settings: self.settings, text, files: json::strings(&parse(found.get(1))) })
     }
 }
 
@@ -147,7 +154,7 @@ pub async fn list() -> Result<Vec<Draft>, NoStorage> {
     let wanted = all.iter().filter(|key| key.as_string().is_some_and(|key| key.starts_with("draft:")));
     let found = Array::from(&finish(get_many(wanted.collect())).await?);
     let mut drafts: Vec<Draft> = Vec::new();
-    for draft in found.iter().filter_map(from_json::<Draft>) {
+    for draft in found.iter().map(parse).filter_map(Draft::from_js) {
         drafts.insert(drafts.partition_point(|newer| newer.saved > draft.saved), draft);
     }
     Ok(drafts)
@@ -170,8 +177,8 @@ fn key(kind: &str, id: &str) -> JsValue {
     format!("{kind}:{id}").into()
 }
 
-fn from_json<T: serde::de::DeserializeOwned>(value: JsValue) -> Option<T> {
-    json::read(&value.as_string()?)
+fn parse(stored: JsValue) -> JsValue {
+    json::read(&stored.as_string().unwrap_or_default())
 }
 
 async fn finish(started: Result<Promise, JsValue>) -> Result<JsValue, NoStorage> {

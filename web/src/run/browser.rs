@@ -12,7 +12,7 @@ use futures_util::{
     future::{Either, LocalBoxFuture, select},
     lock::Mutex,
 };
-use gloo::timers::future::TimeoutFuture;
+use gloo_timers::future::TimeoutFuture;
 use std::{pin::pin, rc::Rc};
 use wasm_bindgen::prelude::*;
 

@@ -1,11 +1,11 @@
 //! The Rust side of `js/editor.ts`. Every offset is in UTF-16 units.
 
 use crate::analysis::{Answer, EditorEdit, EditorRange, Question};
-use crate::json::to_js;
+use crate::json::{self, to_js};
 use futures_util::future::LocalBoxFuture;
 use js_sys::{JsString, Promise};
 use opscope_core::source::{Diagnostic, FileId, Severity, Utf16Map, Utf16Offset};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
@@ -58,7 +58,6 @@ extern "C" {
 }
 
 /// What the user did in the editor.
-#[derive(Deserialize)]
 pub enum EditorEvent {
     Edited(Vec<EditorEdit>),
     CursorAt(Utf16Offset),
@@ -68,6 +67,29 @@ pub enum EditorEvent {
     GutterClick(Utf16Offset),
     /// Picked a fix, by its problem's index among those of the main file and its own index.
     Fix(usize, usize),
+}
+
+impl EditorEvent {
+    fn from_js(event: &JsValue) -> Option<Self> {
+        let number = |object: &JsValue, key| json::member(object, key).as_f64().map(|number| number as u32);
+        let range = |object: &JsValue| {
+            Some(EditorRange { from: Utf16Offset(number(object, "from")?), to: Utf16Offset(number(object, "to")?) })
+        };
+        let edit = |edit: &JsValue| Some((range(edit)?, json::member(edit, "text").as_string()?));
+        let offset = number(event, "offset").map(Utf16Offset);
+        Some(match json::member(event, "kind").as_string()?.as_str() {
+            "edited" => {
+                Self::Edited(json::items(&json::member(event, "edits")).iter().map(edit).collect::<Option<_>>()?)
+            }
+            "cursor" => Self::CursorAt(offset?),
+            "pointer" => Self::PointerAt(offset),
+            "shows" => Self::Shows(range(event)?),
+            "definition" => Self::Definition(offset?),
+            "gutter" => Self::GutterClick(offset?),
+            "fix" => Self::Fix(number(event, "problem")? as usize, number(event, "fix")? as usize),
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Serialize)]
@@ -83,7 +105,7 @@ pub type Ask = Rc<dyn Fn(Question) -> LocalBoxFuture<'static, Answer>>;
 impl Editor {
     pub fn mount(parent: &web_sys::Element, notify: impl Fn(EditorEvent) + 'static, ask: Ask) -> Self {
         let notify = Closure::<dyn Fn(JsValue)>::new(move |event| {
-            notify(serde_wasm_bindgen::from_value(event).expect("editor.ts mirrors EditorEvent"));
+            notify(EditorEvent::from_js(&event).expect("editor.ts mirrors EditorEvent"));
         });
         let asker = |question: fn(Utf16Offset) -> Question| {
             let ask = ask.clone();

@@ -32,7 +32,8 @@ impl Workbench {
                 <section class="source" aria-label="Source">
                     <div class="bar">{for live.map(|live| self.source_bar(live))}</div>
                     <div role="status">{for live.and_then(|live| self.offer(live))}</div>
-                    <div class="editor" data-testid="editor" ref={&self.editor_node} />
+                    <div class={classes!("editor", live.is_some_and(Live::shows_run).then_some("takes-breakpoints"))}
+                        data-testid="editor" ref={&self.editor_node} />
                 </section>
                 <Problems report={self.report.clone()} on_intent={&self.on_intent} />
                 <section class="results" aria-label="Results">

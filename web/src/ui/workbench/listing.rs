@@ -3,12 +3,12 @@
 use super::Message;
 use crate::analysis::Frame;
 use crate::ui::blocks::{Intent, Wiring, strip, tone_class};
-use gloo::events::EventListener;
 use opscope_core::{analysis::Row, source::Action};
 use std::{
     rc::Rc,
     sync::atomic::{AtomicU32, Ordering},
 };
+use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -19,6 +19,12 @@ const MAX_HEIGHT: f64 = 8_000_000.0;
 const SPARE_ROWS: u32 = 6;
 
 static LISTINGS: AtomicU32 = AtomicU32::new(0);
+
+#[wasm_bindgen(raw_module = "./glue.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = onResize)]
+    fn on_resize(element: &Element, resized: JsValue);
+}
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -35,10 +41,8 @@ pub struct Listing {
     node: NodeRef,
     scroll_top: f64,
     height: f64,
-    measured_for: Option<u32>,
     /// The last selected row, which was scrolled into view.
     followed: Option<u32>,
-    _resize: EventListener,
 }
 
 impl Component for Listing {
@@ -46,17 +50,13 @@ impl Component for Listing {
     type Message = ();
     type Properties = Props;
 
-    fn create(context: &Context<Self>) -> Self {
-        let scope = context.link().clone();
-        let resize = EventListener::new(&gloo::utils::window(), "resize", move |_| scope.send_message(()));
+    fn create(_: &Context<Self>) -> Self {
         Self {
             number: LISTINGS.fetch_add(1, Ordering::Relaxed),
             node: NodeRef::default(),
             scroll_top: 0.0,
             height: 0.0,
-            measured_for: None,
             followed: None,
-            _resize: resize,
         }
     }
 
@@ -69,13 +69,13 @@ impl Component for Listing {
         true
     }
 
-    fn rendered(&mut self, context: &Context<Self>, _: bool) {
+    fn rendered(&mut self, context: &Context<Self>, first_render: bool) {
         let props = context.props();
         let selected = props.frame.selected.map(|focus| focus.row);
-        // Its height follows the number of rows.
-        if self.measured_for.replace(props.row_count) != Some(props.row_count) {
-            context.link().send_message(());
-        } else if let Some(row) = selected.filter(|_| selected != self.followed) {
+        if let Some(element) = self.node.cast().filter(|_| first_render) {
+            let scope = context.link().clone();
+            on_resize(&element, Closure::<dyn Fn()>::new(move || scope.send_message(())).into_js_value());
+        } else if let Some(row) = selected.filter(|_| selected != self.followed && self.height > 0.0) {
             self.followed = selected;
             let (row, top, rows_in_view) = (f64::from(row), self.top_row(props), self.height / ROW_HEIGHT);
             let wanted_top = match row - top {
@@ -172,9 +172,10 @@ struct RowProps {
 fn RowView(&RowProps { listing, index, ref row, selected, ref wiring, ref on_message }: &RowProps) -> Html {
     let class =
         classes!("row", row.continues.then_some("continues"), wiring.as_ref().map(|_| "lit"), tone_class(row.tone));
+    // Not `onmouseenter`, which would explain every row that scrolls by under a resting mouse.
     html! {
         <div {class} id={row_id(listing, index)} role="option" aria-selected={selected.to_string()}
-            onmouseenter={on_message.reform(move |_| Message::PointAtRow(Some(index)))}
+            onmousemove={on_message.reform(move |_| Message::PointAtRow(Some(index)))}
             onclick={on_message.reform(move |_| Message::Intent(Intent::Act(Action::Select(index))))}>
             <span class="number">{&row.number}</span>
             <span class="word">{&row.code}</span>

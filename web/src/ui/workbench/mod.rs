@@ -184,8 +184,14 @@ impl Workbench {
             }
             Message::Overdue => self.asked.overdue = true,
             Message::Restart => self.restart(live),
-            Message::ShowRows(rows) => self.view.rows = rows,
-            Message::PointAtRow(row) => self.view.pointed = row.map(Target::Row),
+            Message::ShowRows(rows) => {
+                self.view.rows = rows;
+                return false;
+            }
+            Message::PointAtRow(row) => {
+                self.view.pointed = row.map(Target::Row);
+                return false;
+            }
             Message::ShowTab(tab) => {
                 self.show_run(context, live, false);
                 self.view.tab = tab;

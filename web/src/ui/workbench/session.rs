@@ -1,32 +1,54 @@
-//! Keeps a language's worker in step with the editor, and starts it again when it must.
+//! Keeps a language's analysis in step with the editor, and starts it again when it must.
 
 use crate::{
-    analysis::{Answer, Changes, EditorEdit, Question, Request},
+    analysis::{Answer, Changes, EditorEdit, Question, Request, Resident},
     worker::{Client, Stopped},
 };
+use futures_util::future::{Either, ready};
 use opscope_core::languages::LanguageId;
 use std::cell::{Cell, RefCell};
 
 #[derive(Default)]
 pub struct Session {
-    client: RefCell<Option<Client<Request, Answer>>>,
+    language: Cell<LanguageId>,
+    host: RefCell<Host>,
     unsent: RefCell<Changes>,
     revision: Cell<u32>,
 }
 
+/// Where the analysis runs.
+enum Host {
+    Page(Resident),
+    Worker(Client<Request, Answer>),
+    Nowhere(Stopped),
+}
+
+impl Default for Host {
+    fn default() -> Self {
+        Self::Nowhere(Stopped::Ended)
+    }
+}
+
 impl Session {
-    /// Ends the worker, whatever it is doing, and gives a new one the whole state.
+    /// Starts on a whole new state. A worker that is running for this language is kept, unless none is needed.
     pub fn start(&self, language: LanguageId, everything: Changes) {
-        self.client.replace(Some(Client::spawn(language.name())));
+        let resident = Resident::new(language, everything.text.as_deref().unwrap_or_default());
+        let is_same_language = self.language.replace(language) == language;
+        self.host.replace(match (resident, self.host.take()) {
+            (Some(resident), _) => Host::Page(resident),
+            (None, worker @ Host::Worker(_)) if is_same_language => worker,
+            (None, _) => Host::Worker(Client::spawn(language.name())),
+        });
         self.change(|unsent| *unsent = everything);
     }
 
+    /// Ends the worker, whatever it is doing.
     pub fn stop(&self) {
-        self.client.take();
+        self.host.take();
     }
 
-    pub fn is_running(&self) -> bool {
-        self.client.borrow().is_some()
+    pub fn has_worker(&self) -> bool {
+        matches!(*self.host.borrow(), Host::Worker(_))
     }
 
     /// Counts the changes. An answer holds only for the revision at which it was asked.
@@ -44,8 +66,26 @@ impl Session {
     }
 
     pub fn ask(&self, question: Question) -> impl Future<Output = Result<Answer, Stopped>> + use<> {
-        let request = Request { changes: self.unsent.take(), question };
-        let call = self.client.borrow().as_ref().map(|client| client.call(&request));
-        async { call.ok_or(Stopped::Ended)?.await }
+        let mut request = Request { changes: self.unsent.take(), question };
+        let mut host = self.host.take();
+        if let Host::Page(resident) = &host
+            && !resident.can_answer(&request)
+        {
+            resident.hand_over(&mut request.changes);
+            host = Host::Worker(Client::spawn(self.language.get().name()));
+        }
+        let (host, answer) = match host {
+            Host::Page(resident) => match resident.answer(request) {
+                Ok((resident, answer)) => (Host::Page(resident), Either::Left(ready(Ok(answer)))),
+                Err(why) => (Host::Nowhere(why), Either::Left(ready(Err(why)))),
+            },
+            Host::Worker(client) => {
+                let call = client.call(&request);
+                (Host::Worker(client), Either::Right(call))
+            }
+            Host::Nowhere(why) => (Host::Nowhere(why), Either::Left(ready(Err(why)))),
+        };
+        self.host.replace(host);
+        answer
     }
 }

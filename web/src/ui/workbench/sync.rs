@@ -53,18 +53,23 @@ impl Workbench {
         self.counts.load();
         let (settings, files) = (Rc::new(work.settings.clone()), Rc::new(work.files.clone()));
         let live = Live { language: work.language, settings, files, editor };
-        let same_language = self.live.replace(live.clone()).is_some_and(|old| old.language == live.language);
-        if same_language && self.session.is_running() {
-            self.session.change(|unsent| *unsent = everything(&live));
-        } else {
+        if self.live.replace(live.clone()).is_none_or(|old| old.language != live.language) {
             (self.frame, self.report, self.view.tab) = Default::default();
-            self.restart(&live);
         }
+        if self.asked.timer.is_some() {
+            self.session.stop();
+        }
+        self.start(&live);
         (self.view.selected, self.view.pointed, self.lit, self.notice) = (None, None, None, None);
         context.props().on_event.emit(WorkbenchEvent::Loaded(live));
     }
 
     pub(super) fn restart(&mut self, live: &Live) {
+        self.session.stop();
+        self.start(live);
+    }
+
+    fn start(&mut self, live: &Live) {
         self.session.start(live.language, everything(live));
         (self.asked, self.stopped) = Default::default();
     }
@@ -97,7 +102,7 @@ impl Workbench {
 
     pub(super) fn take_frame(&mut self, live: &Live, revision: u32, answer: Result<Answer, Stopped>) -> bool {
         let Some((_, view)) = self.asked.last.clone().filter(|&(asked, _)| asked == revision) else { return false };
-        (self.asked.timer, self.asked.overdue, self.asked.has_answered) = (None, false, true);
+        (self.asked.timer, self.asked.overdue, self.asked.has_answered) = (None, false, self.session.has_worker());
         match answer {
             Ok(Answer::Frame(frame, report)) if revision == self.session.revision() => {
                 if let Some(report) = report {
