@@ -8,12 +8,15 @@ export default defineConfig({
   outputDir: "target/playwright",
   reporter: "list",
   forbidOnly: !!process.env.CI,
+  workers: 2,
   timeout: 90_000,
   expect: { timeout: 15_000 },
   use: {
     // Under a sub-path, so that every test also shows that dist/ works under any base path.
     baseURL: `http://127.0.0.1:${port}/dist/`,
     viewport: { width: 1440, height: 900 },
+    // It would download the whole release for every test.
+    serviceWorkers: "block",
     launchOptions: { executablePath: process.env.CHROMIUM || undefined },
   },
   webServer: {

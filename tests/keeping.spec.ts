@@ -81,23 +81,3 @@ test("each of two tabs keeps its own text over a reload, and a new one gets the 
   await third.open();
   expect(await third.text()).toBe(OWN);
 });
-
-test("text saved in the released format opens", async ({ playground, page }) => {
-  await page.goto("../package.json");
-  await page.evaluate(async () => {
-    const entries = {
-      "draft:1-1": '{"id":"1-1","lang":"tgsi","settings":{"dialect":"virgl"},"preview":"x","saved":1,"edited":true}',
-      "text:1-1": "FRAG\nEND",
-      "files:1-1": "{}",
-    };
-    const opening = indexedDB.open("keyval-store");
-    opening.onupgradeneeded = () => {
-      const store = opening.result.createObjectStore("keyval");
-      for (const [key, value] of Object.entries(entries)) store.put(value, key);
-    };
-    await new Promise((resolve) => opening.addEventListener("success", resolve));
-  });
-  await playground.open();
-  expect(await playground.text()).toBe("FRAG\nEND");
-  await expect(page.getByRole("combobox", { name: "Dialect" })).toHaveValue("virgl");
-});

@@ -6,7 +6,7 @@ import type { Page } from "@playwright/test";
 import { context } from "esbuild";
 import { expect, SHADER, test } from "./playground";
 
-test.use({ expectsErrors: true });
+test.use({ expectsErrors: true, serviceWorkers: "allow" });
 
 const releaseIn = (folder: string) => readdirSync(folder).filter((name) => !name.includes("."))[0];
 
