@@ -1,14 +1,14 @@
 // Times the CPU engine in Chromium beside the command line on one thread, by CPU time. OPSCOPE_BIN is a release build.
 
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import type { CDPSession } from "@playwright/test";
 import { expect, test } from "../../tests/run-view";
+import { shared } from "./texts";
 
 const ROUNDS = 5;
 const BIN = process.env.OPSCOPE_BIN ?? "target/release/opscope";
 
-const shared = (path: string) => readFileSync(`${process.env.OPSCOPE_SHARED ?? "../shared"}/bench/${path}`, "utf8");
 const matrices = [0, 1, 2].flatMap((at) => [
   [`arg${at}.fill`, "zeros"],
   [`arg${at}.count`, `${512 * 512}`],

@@ -1,40 +1,27 @@
-// Times the page in Chromium. These print figures; docs/performance.md has the targets.
+// Times typing and scrolling in Chromium. docs/performance.md has the targets.
 
-import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import { expect, type Playground, test } from "../../tests/playground";
+import { records, shared, tgsiLines } from "./texts";
 
 const KEYSTROKES = 100;
 
-const shared = (path: string) => readFileSync(`${process.env.OPSCOPE_SHARED ?? "../shared"}/${path}`, "utf8");
-const largeTgsi = () => shared("bench/tgsi/large.tgsi");
-
-function manyLines(lines: number) {
-  const [head, ...instructions] = largeTgsi().split(/^(?= *\d+: )/m);
-  const plain = instructions.filter((line) => /: (MAD|MUL|ADD|MOV|DP3) /.test(line));
-  return `${head}${Array.from({ length: lines }, (_, index) => plain[index % plain.length]).join("")}END\n`;
-}
-
-const records = (count: number) =>
-  `class R<int n> { int N = !mul(n, 3); bits<8> Inst = n; string S = "r" # n; }\n${Array.from({ length: count }, (_, n) => `def R${n} : R<${n}>;\n`).join("")}`;
-
 /** Each is a text, and a line that is typed into it over and over. */
 const TYPING: [name: string, lang: string, text: () => string, line: string][] = [
-  ["large.tgsi", "tgsi", largeTgsi, "MOV TEMP[1], TEMP[0]"],
-  ["100,000 lines of TGSI", "tgsi", () => manyLines(100_000), "MOV TEMP[1], TEMP[0]"],
-  ["large.ptx", "ptx", () => shared("bench/ptx/large.ptx"), "mov.u32 %r1, 7;"],
+  ["large.tgsi", "tgsi", () => shared("tgsi/large.tgsi"), "MOV TEMP[1], TEMP[0]"],
+  ["100,000 lines of TGSI", "tgsi", () => tgsiLines(100_000), "MOV TEMP[1], TEMP[0]"],
+  ["large.ptx", "ptx", () => shared("ptx/large.ptx"), "mov.u32 %r1, 7;"],
   ["200 lines of TableGen", "tablegen", () => records(199), "def Extra : R<7>;"],
 ];
 
 async function load(playground: Playground, lang: string, text: string) {
   await playground.open("", { lang });
-  await playground.page.getByTestId("open-file").setInputFiles({ name: "x", mimeType: "", buffer: Buffer.from(text) });
+  await playground.openFile(text);
   await expect(playground.tokens.getByRole("option").nth(9)).toBeVisible();
   await playground.page.waitForTimeout(1500);
 }
 
-/** Records, for each key, the time until the frame after the worker's answer to it has been painted. */
+/** Records, for each key, the time until the frame that shows its results has been painted. */
 async function watch(page: Page) {
   await page.addInitScript(() => {
     const timings = { latencies: [] as number[], longTasks: [] as number[] };
@@ -96,21 +83,3 @@ for (const [name, lang, text, line] of TYPING) {
     console.log(`  main-thread tasks over 50 ms: ${longTasks.join(", ") || "none"}`);
   });
 }
-
-test.describe(() => {
-  test.use({ serviceWorkers: "block" });
-
-  test("first load", async ({ playground, context, baseURL }) => {
-    const paths = new Set<string>();
-    context.on("request", (request) => paths.add(request.url().slice(baseURL?.length).split("?")[0] || "index.html"));
-    const start = Date.now();
-    await playground.open();
-    await expect(playground.fields).not.toBeEmpty();
-    const elapsed = Date.now() - start;
-    const sizes = [...paths].map(
-      (path) => [path, gzipSync(readFileSync(`dist/${path}`), { level: 9 }).length] as const,
-    );
-    console.log(sizes.map(([path, size]) => `  ${path}: ${size}`).join("\n"));
-    console.log(`first load: ${sizes.reduce((sum, [, size]) => sum + size, 0)} bytes gzipped, ${elapsed} ms`);
-  });
-});
