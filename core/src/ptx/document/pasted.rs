@@ -108,5 +108,13 @@ fn version_directive(text: &str) -> Option<usize> {
 
 /// Where the first line starts that looks like an instruction.
 fn instruction_start(text: &str) -> Option<usize> {
-    text.lines().find(|line| super::is_instruction(line)).map(|line| Span::of_part(text, line).start as usize)
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    loop {
+        let mark = end + memchr::memchr(b';', &bytes[end..])?;
+        let start = memchr::memrchr(b'\n', &bytes[..mark]).map_or(0, |at| at + 1);
+        end = memchr::memchr(b'\n', &bytes[mark..]).map_or(bytes.len(), |len| mark + len);
+        if super::is_instruction(&text[start..end]) {
+            return Some(start);
+        }
+    }
 }

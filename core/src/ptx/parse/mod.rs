@@ -261,6 +261,10 @@ impl<'a> Parser<'a> {
     }
 
     fn found_instead(&self, expected: &str) -> Diagnostic {
+        // A log has a fault in every line, and past the limit they are only counted.
+        if self.diagnostics.is_full() {
+            return Diagnostic::error(Span::at(self.end), "");
+        }
         let Some(token) = self.lexer.clone().next() else {
             return Diagnostic::error(Span::at(self.end), format!("expected {expected}, but the text ends"));
         };
