@@ -25,12 +25,13 @@ impl Source {
     }
 }
 
-/// Reads a file, or standard input for `-`, up to the limit on a source's size.
+/// [`read_limited`], with the file's name in any error.
 pub fn read_bytes(path: &Path) -> Outcome<Vec<u8>> {
     read_limited(path).map_err(|error| Failure::Input(format!("cannot read {}: {error}", name(path))))
 }
 
-fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
+/// Reads a file, or standard input for `-`, up to the limit on a source's size.
+pub fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
     let reader: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
     if reader.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_SOURCE_BYTES {

@@ -5,6 +5,7 @@
 
 mod draw;
 mod failure;
+mod help;
 mod input;
 mod output;
 mod report;
@@ -27,13 +28,13 @@ mod tgsi;
 #[cfg(feature = "vfabi")]
 mod vfabi;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use failure::Outcome;
 use std::process::ExitCode;
 
 /// See every bit of a shader: assemble, check, explain and run it.
 #[derive(Parser)]
-#[command(name = "opscope", version, after_help = EXIT_STATUS)]
+#[command(name = "opscope", version)]
 enum Command {
     /// Mesa's TGSI, the shader language of Gallium and virgl
     #[cfg(feature = "tgsi")]
@@ -45,7 +46,7 @@ enum Command {
     #[command(subcommand)]
     Ptx(ptx::Command),
 
-    /// LLVM's TableGen, with the flags of llvm-tblgen
+    /// LLVM's TableGen, with the flags of llvm-tblgen; a long one may start with one dash
     #[cfg(feature = "tablegen")]
     Tablegen(tablegen::Command),
 
@@ -59,16 +60,21 @@ enum Command {
     Link(link::Command),
 
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
 }
-
-const EXIT_STATUS: &str = "Exit status: 0 for success, 1 for a fault in the input, 2 for a wrong command line.";
 
 fn main() -> ExitCode {
     let arguments = std::env::args_os();
     #[cfg(feature = "tablegen")]
-    let arguments = tablegen::respell(arguments);
-    failure::exit_code(run(Command::parse_from(arguments)))
+    let arguments = match tablegen::respell(arguments) {
+        Ok(arguments) => arguments,
+        Err(failure) => return failure::exit_code(Err(failure)),
+    };
+    let matches = help::with_examples(Command::command()).get_matches_from(arguments);
+    failure::exit_code(run(Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())))
 }
 
 fn run(command: Command) -> Outcome {

@@ -16,6 +16,11 @@ pub fn diagnostics(source: &Source, diagnostics: &Diagnostics) -> Outcome {
     in_files(&|_| (&source.name, &source.text), diagnostics)
 }
 
+/// The value of a step that went well, or else its problems printed.
+pub fn or_report<T>(source: &Source, result: Result<T, impl Into<Diagnostics>>) -> Outcome<T> {
+    result.or_else(|problems| diagnostics(source, &problems.into()).and(Err(Failure::Reported)))
+}
+
 /// Prints problems that span files, given each file's name and text, and fails if any is an error.
 pub fn in_files<'a>(file: &dyn Fn(FileId) -> (&'a str, &'a str), diagnostics: &'a Diagnostics) -> Outcome {
     let mut quoter = Quoter { file, lines: BTreeMap::new() };

@@ -1,6 +1,6 @@
 //! Finding included files as `llvm-tblgen` does: in the current folder, and then in each `-I` folder.
 
-use crate::{failure::Failure, input::Source};
+use crate::input::{self, Source};
 use opscope_core::tablegen::File;
 use std::{
     collections::HashMap,
@@ -25,10 +25,8 @@ impl<'a> Finder<'a> {
         let Some(found) = folders.map(|folder| folder.join(path)).find(|candidate| candidate.is_file()) else {
             return Err("it is neither in the current folder nor in one that `-I` names".into());
         };
-        let Source { name, text } = Source::read(&found).map_err(|failure| match failure {
-            Failure::Input(message) | Failure::Usage(message) => message,
-            Failure::Reported => String::new(),
-        })?;
+        let bytes = input::read_limited(&found).map_err(|error| format!("cannot read {}: {error}", found.display()))?;
+        let Source { name, text } = Source::from_bytes(&found, &bytes);
         Ok(self.found.entry(path.into()).or_insert(File { name, text: text.into() }).clone())
     }
 }

@@ -11,17 +11,19 @@ use crate::{
     output, report,
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use opscope_core::tablegen::{self, Dialect, File, InstructionSet, Options, Records, limits::MAX_DEPTH};
+use opscope_core::tablegen::{self, Dialect, File, InstructionSet, Options, Records};
 use std::{
-    fs, io,
+    cell::LazyCell,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
-/// The size of the evaluator's stack. It lets classes recurse deeper than `llvm-tblgen` does.
-const STACK_MIB: u32 = 32;
+/// How many times deeper than on the page evaluation may go, which is deeper than in `llvm-tblgen`.
+const DEPTH_FACTOR: u32 = 32;
+/// The stack for that. Frames are several times larger in a build that is not optimised.
+const STACK_BYTES: usize = DEPTH_FACTOR as usize * if cfg!(debug_assertions) { 8 << 20 } else { 1 << 20 };
 
 #[derive(clap::Args)]
-#[command(after_help = "As with llvm-tblgen, a long flag may start with one dash.")]
 pub struct Command {
     /// The .td file, or - for standard input
     #[arg(default_value = "-")]
@@ -96,7 +98,7 @@ fn macro_name(text: &str) -> Result<String, &'static str> {
 
 impl Command {
     pub fn run(self) -> Outcome {
-        let thread = std::thread::Builder::new().stack_size((STACK_MIB as usize) << 20).spawn(move || self.evaluate());
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || self.evaluate());
         let thread = thread.map_err(|error| Failure::Input(format!("cannot start the evaluation: {error}")))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
@@ -107,60 +109,44 @@ impl Command {
             dialect: self.dialect,
             macros: self.macros.clone(),
             warns_of_unused_parameters: !self.no_warn_on_unused_template_args,
-            max_depth: MAX_DEPTH * STACK_MIB,
+            max_depth: Options::default().max_depth * DEPTH_FACTOR,
+            ..Options::default()
         };
         let mut finder = includes::Finder::new(&self.folders);
         let parsed = tablegen::evaluate(File { name, text: text.into() }, &options, &mut |path, _| finder.find(path));
         // The process is about to end, which frees all this faster.
         let records = &*Box::leak(Box::new(parsed.value));
         report::in_files(&|id| (&records.file(id).name, &records.file(id).text), &parsed.diagnostics)?;
-        if let (Some(rule), Some(output)) = (&self.dependencies, &self.output) {
-            write_rule(rule, output, records)?;
-        }
-        if !self.action.encode.is_empty() || !self.action.decode.is_empty() {
-            return self.encode_or_decode(records);
-        }
-        match &self.output {
-            Some(path) if self.write_if_changed && self.is_up_to_date(path, records) => Ok(()),
-            path => output::write(path.as_deref(), |out| self.print(records, &mut |piece| out.write_all(piece))),
-        }
-    }
-
-    fn encode_or_decode(&self, records: &Records) -> Outcome {
-        let set = InstructionSet::new(records);
-        let words = self.action.encode.iter().map(|line| set.encode(records, line));
-        let matches = self.action.decode.iter().map(|word| set.decode(records, word).map(|lines| lines.join(" | ")));
-        let lines: Vec<_> = words.chain(matches).collect::<Result<_, _>>().map_err(Failure::Input)?;
-        output::write(self.output.as_deref(), |out| lines.iter().try_for_each(|line| writeln!(out, "{line}")))
-    }
-
-    fn print(&self, records: &Records, sink: &mut tablegen::Sink<io::Error>) -> io::Result<()> {
-        match self.action {
+        let answers = self.action.encode_or_decode(records).map_err(Failure::Input)?;
+        let print = |out: &mut dyn Write| match self.action {
+            _ if !answers.is_empty() => answers.iter().try_for_each(|line| writeln!(out, "{line}")),
             Action { null_backend: true, .. } => Ok(()),
-            Action { dump_json: true, .. } => records.write_json(sink),
-            _ => records.write_text(sink),
+            Action { dump_json: true, .. } => records.write_json(&mut |piece| out.write_all(piece)),
+            _ => records.write_text(&mut |piece| out.write_all(piece)),
+        };
+        let Some(path) = &self.output else { return output::write(None, print) };
+        if !(self.write_if_changed && output::is_in_file(path, print)) {
+            output::write(Some(path), print)?;
         }
-    }
-
-    fn is_up_to_date(&self, path: &Path, records: &Records) -> bool {
-        use io::Read;
-        let Ok(mut file) = fs::File::open(path) else { return false };
-        let mut old = Vec::new();
-        let compared = self.print(records, &mut |piece| {
-            old.resize(piece.len(), 0);
-            file.read_exact(&mut old)?;
-            if old == piece { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
-        });
-        compared.is_ok() && file.read(&mut [0]).is_ok_and(|more| more == 0)
+        self.dependencies
+            .as_ref()
+            .map_or(Ok(()), |rule| output::write(Some(rule), |out| write_rule(out, path, records)))
     }
 }
 
-fn write_rule(path: &Path, target: &Path, records: &Records) -> Outcome {
+impl Action {
+    /// A line for each `--encode` or `--decode`.
+    fn encode_or_decode(&self, records: &Records) -> Result<Vec<String>, String> {
+        let set = LazyCell::new(|| InstructionSet::new(records));
+        let words = self.encode.iter().map(|line| set.encode(records, line));
+        words.chain(self.decode.iter().map(|word| set.decode(records, word).map(|lines| lines.join(" | ")))).collect()
+    }
+}
+
+fn write_rule(out: &mut dyn Write, target: &Path, records: &Records) -> io::Result<()> {
     let mut names: Vec<_> = records.files()[1..].iter().map(|file| &file.name).collect();
     names.sort();
-    output::write(Some(path), |out| {
-        write!(out, "{}:", target.display())?;
-        names.iter().try_for_each(|name| write!(out, " {name}"))?;
-        writeln!(out)
-    })
+    write!(out, "{}:", target.display())?;
+    names.iter().try_for_each(|name| write!(out, " {name}"))?;
+    writeln!(out)
 }

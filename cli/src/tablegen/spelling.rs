@@ -1,14 +1,15 @@
 //! LLVM's tools take any flag with one dash or two.
 
 use super::Command;
+use crate::failure::{Failure, Outcome};
 use clap::Args;
 use std::ffi::OsString;
 
 /// Rewrites the flags of an `opscope tablegen` command line the way that clap reads them. Other commands stay.
-pub fn respell(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+pub fn respell(arguments: impl Iterator<Item = OsString>) -> Outcome<Vec<OsString>> {
     let mut arguments: Vec<_> = arguments.collect();
     if arguments.get(1).is_none_or(|command| command != "tablegen") {
-        return arguments;
+        return Ok(arguments);
     }
     let flags = Command::augment_args(clap::Command::new("tablegen"));
     for argument in arguments[2..].iter_mut().take_while(|argument| *argument != "--") {
@@ -16,22 +17,22 @@ pub fn respell(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
             continue;
         };
         let name = bare.split('=').next().unwrap_or(bare);
-        // A back end that we lack should be refused by its name, not as the flag `-g`.
-        let is_long = flags.get_arguments().any(|flag| flag.get_long() == Some(name))
-            || name == "help"
-            || name.starts_with("gen-")
-            || name.starts_with("print-");
+        let is_long = name == "help" || flags.get_arguments().any(|flag| flag.get_long() == Some(name));
+        if !is_long && (name.starts_with("gen-") || name.starts_with("print-")) {
+            let message = format!("`--{name}` needs llvm-tblgen: opscope has only `--print-records` and `--dump-json`");
+            return Err(Failure::Usage(message));
+        }
         if is_long || name.len() == 1 {
             *argument = format!("{}{bare}", if is_long { "--" } else { "-" }).into();
         }
     }
-    arguments
+    Ok(arguments)
 }
 
 #[cfg(test)]
 mod tests {
     fn check(given: &str, expected: &str) {
-        let respelled = super::respell(given.split(' ').map(Into::into));
+        let respelled = super::respell(given.split(' ').map(Into::into)).unwrap();
         assert_eq!(respelled, expected.split(' ').collect::<Vec<_>>());
     }
 
@@ -41,7 +42,7 @@ mod tests {
             "opscope tablegen -dump-json --I=a -Ib -DX --o out - -- -dump-json",
             "opscope tablegen --dump-json -I=a -Ib -DX -o out - -- -dump-json",
         );
-        check("opscope tablegen -dialect=dxc -gen-emitter", "opscope tablegen --dialect=dxc --gen-emitter");
+        check("opscope tablegen -dialect=dxc", "opscope tablegen --dialect=dxc");
         check("opscope ptx -dump-json", "opscope ptx -dump-json");
     }
 }

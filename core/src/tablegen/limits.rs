@@ -26,25 +26,29 @@ pub const MAX_BITS: u32 = 1 << 16;
 pub const MAX_STRING_BYTES: usize = 16 << 20;
 /// Superclasses of a record, counting each path to one.
 pub const MAX_SUPERCLASSES: usize = 4_096;
-/// Rounds of a nest of `foreach` statements.
-pub const MAX_ROUNDS: u64 = 1 << 22;
 /// Records, counting those in multiclasses and loops.
 pub const MAX_RECORDS: u32 = 1 << 21;
 /// Bytes held by values and records.
 pub const MAX_MEMORY_BYTES: usize = 768 << 20;
-/// Steps of evaluation.
+/// Steps of one statement, with all the rounds or records that it makes. AMDGPU's largest takes a fifth of these.
+pub const MAX_STATEMENT_STEPS: u64 = 1 << 26;
+/// Steps in all, unless the options differ. AMDGPU takes a sixth of these.
 pub const MAX_STEPS: u64 = 1 << 29;
 /// Errors after which evaluation stops.
 pub const MAX_ERRORS: u32 = 100;
+/// Bytes of the text of an error or a `dump`.
+pub const MAX_MESSAGE_BYTES: usize = 256 << 10;
 /// States of a regular expression, with its counted repeats written out.
 pub const MAX_REGEX_STATES: usize = 10_000;
 
+/// Bits of an `Inst` that counts as an instruction.
+pub const MAX_INSTRUCTION_BITS: usize = 1_024;
 /// Bits of an operand that can be encoded: those of an `i128`, with room for a sign.
 pub const MAX_OPERAND_BITS: u32 = 126;
 /// Overlapping pairs of instructions that are listed.
 pub const MAX_OVERLAPS: usize = 300;
-/// Pairs of instructions that are tried in the search for overlaps.
-pub const MAX_OVERLAP_TESTS: usize = 2_000_000;
+/// Steps of the search for overlaps. Most pairs of instructions take one, or none.
+pub const MAX_OVERLAP_STEPS: usize = 20_000_000;
 /// Bytes of an export from the page.
 pub const MAX_EXPORT_BYTES: usize = 256 << 20;
 
@@ -60,9 +64,9 @@ pub(super) enum Limit {
     Bits,
     StringBytes,
     Superclasses,
-    Rounds,
     Records,
     Memory,
+    StatementSteps,
     Steps,
 }
 
@@ -73,12 +77,15 @@ impl Limit {
         if within { Ok(()) } else { Err(self) }
     }
 
-    /// Whether the whole evaluation has used something up, so that going on is pointless.
+    /// Whether reaching it takes so much time or memory that evaluation should not go on and reach it again.
     pub fn is_total(self) -> bool {
-        matches!(self, Self::NestedRecords | Self::Records | Self::Memory | Self::Steps)
+        matches!(
+            self,
+            Self::Depth | Self::NestedRecords | Self::Records | Self::Memory | Self::StatementSteps | Self::Steps
+        )
     }
 
-    pub fn message(self, max_depth: u32) -> String {
+    pub fn message(self, max_depth: u32, max_steps: u64) -> String {
         let (what, limit, unit) = match self {
             Self::Depth => ("the recursion does not end within", max_depth.into(), "levels"),
             Self::ValueHeight => {
@@ -93,10 +100,10 @@ impl Limit {
             Self::Bits => ("a value is wider than", MAX_BITS.into(), "bits"),
             Self::StringBytes => ("a string is longer than", MAX_STRING_BYTES as u64 >> 20, "MiB"),
             Self::Superclasses => ("a record has more than", MAX_SUPERCLASSES as u64, "superclasses"),
-            Self::Rounds => ("these loops go past", MAX_ROUNDS, "rounds"),
             Self::Records => ("there are more than", MAX_RECORDS.into(), "records"),
             Self::Memory => ("the records need more than", MAX_MEMORY_BYTES as u64 >> 20, "MiB"),
-            Self::Steps => ("the evaluation does not end within", MAX_STEPS, "steps"),
+            Self::StatementSteps => ("one statement does not end within", MAX_STATEMENT_STEPS, "steps"),
+            Self::Steps => ("the evaluation does not end within", max_steps, "steps"),
         };
         format!("{what} the limit of {limit} {unit}")
     }

@@ -18,7 +18,7 @@
 mod document;
 mod encoding;
 mod eval;
-pub mod limits;
+mod limits;
 mod model;
 mod operators;
 mod output;
@@ -33,7 +33,7 @@ pub use document::LANGUAGE;
 pub use encoding::InstructionSet;
 pub use model::Records;
 pub use output::Sink;
-pub use resemblance::resemblance;
+pub(crate) use resemblance::resemblance;
 pub use sources::{File, Includes};
 
 use crate::source::{Action, Diagnostic, FileId, Parsed};
@@ -74,8 +74,11 @@ pub struct Options {
     pub macros: Vec<String>,
     /// Whether a template argument that is never used gets a warning.
     pub warns_of_unused_parameters: bool,
-    /// How deep evaluation may go. A caller with a larger stack may raise it from [`limits::MAX_DEPTH`] in proportion.
+    /// How deep evaluation may go. A caller with a larger stack may raise it in proportion: the default takes
+    /// 500 KiB in an optimised build.
     pub max_depth: u32,
+    /// How much work evaluation may do. The default takes a few seconds.
+    pub max_steps: u64,
 }
 
 impl Default for Options {
@@ -85,6 +88,7 @@ impl Default for Options {
             macros: Vec::new(),
             warns_of_unused_parameters: true,
             max_depth: limits::MAX_DEPTH,
+            max_steps: limits::MAX_STEPS,
         }
     }
 }

@@ -1,6 +1,10 @@
 //! POSIX extended regular expressions over bytes, as `!match` and `!instances` take them.
 //!
 //! Only whether there is a match is asked, so a search that never visits a state twice at one place is enough.
+//!
+//! A library would not replace much. `regex-syntax` reads another language (`[\]]`, `\d`, `a**`, `[a&&b]`, `(|a)`), so
+//! the reader, which is most of this file, would stay. `regex-automata` would replace only the search, and cannot stop
+//! one at the evaluation's limit on steps. `regex-lite` needs `std`.
 
 use super::{
     limits::{MAX_NESTING, MAX_REGEX_STATES},

@@ -2,6 +2,7 @@
 
 use crate::source::{Diagnostic, FileId, Label, Severity, Span};
 use alloc::{string::String, sync::Arc, vec::Vec};
+use hashbrown::HashMap;
 
 /// A text with the name that messages and `!locs` give it.
 #[derive(Clone, Debug)]
@@ -39,6 +40,7 @@ impl Site {
 #[derive(Default)]
 pub(super) struct Sources {
     pub files: Vec<File>,
+    ids: HashMap<String, FileId>,
     starts: Vec<u32>,
     end: u32,
 }
@@ -46,14 +48,13 @@ pub(super) struct Sources {
 impl Sources {
     /// Adds a file, unless one of its name is there.
     pub fn add(&mut self, file: File) -> FileId {
-        let known = self.files.iter().position(|other| other.name == file.name);
-        FileId(known.unwrap_or_else(|| {
+        *self.ids.entry(file.name.clone()).or_insert_with(|| {
             self.starts.push(self.end);
             // The end of a file is a place of its own.
             self.end += file.text.len() as u32 + 1;
             self.files.push(file);
-            self.files.len() - 1
-        }) as u32)
+            FileId(self.files.len() as u32 - 1)
+        })
     }
 
     pub fn file(&self, id: FileId) -> &File {

@@ -37,7 +37,7 @@ impl Program {
                 blocks.push(Block::Heading(format!("`{}`", self.heading(self.records.class(class).heading))))
             }
         }
-        let steps = self.records.history.steps(self.trail(record));
+        let steps: Vec<_> = self.records.history.steps(self.trail(record)).collect();
         let made = steps.iter().rev().filter(|step| !matches!(step.event, Event::Let { .. } | Event::Declared { .. }));
         let made = made.take(MAX_FIELDS).map(|&step| {
             let cells = [

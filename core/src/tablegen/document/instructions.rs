@@ -25,7 +25,7 @@ impl Program {
     /// An instruction's diagram, with a form whose values fill it in.
     pub(super) fn encoder(&self, encoding: &Encoding) -> Vec<Block> {
         let (mut controls, mut values, mut faults) = (Vec::new(), Vec::new(), Vec::new());
-        for operand in &encoding.operands {
+        for operand in encoding.operands.iter() {
             let name = self.records.symbols.text(operand.name);
             let key = format!("operand.{name}");
             let parsed =
@@ -71,7 +71,7 @@ impl Program {
             Err(fault) => {
                 blocks.push(Block::Notice(Tone::Error, sentence(&fault)));
                 // Its bits stay there to be flipped back.
-                blocks.extend(self.instructions.bits_of(self.setting(WORD_KEY)).map(|bits| {
+                blocks.extend(self.instructions.bits_of(self.setting(WORD_KEY), None).map(|bits| {
                     let word =
                         DiagramField { name: "word".into(), width: bits.len() as u32, ..DiagramField::default() };
                     Block::Diagram(Diagram { title: "No instruction".into(), bits, fields: vec![word], editable: true })
@@ -109,7 +109,8 @@ impl Program {
             TableRow { span: self.span(Record::Def(found.encoding.def)), ..TableRow::new(cells) }
         });
         let best = &matches[0];
-        let diagram = best.encoding.diagram(&self.records, best.word.clone(), &best.values);
+        let word = self.instructions.bits_of(self.setting(WORD_KEY), Some(best)).unwrap_or_default();
+        let diagram = best.encoding.diagram(&self.records, word, &best.values);
         let mut blocks = vec![Block::Table(Table::new(&["Instruction", "Operands", "Syntax"], rows))];
         if matches.len() > 1 {
             blocks.push(Block::Text(format!(
@@ -124,8 +125,8 @@ impl Program {
     /// What a click on a bit of the decoded word does.
     pub(super) fn decode_action(&self, word: u64) -> Action {
         let given = self.setting(WORD_KEY);
-        let shown = self.instructions.matches(given).ok().map(|matches| matches[0].word.clone());
-        let width = shown.or_else(|| self.instructions.bits_of(given)).map_or(64, |bits| bits.len().min(64));
+        let matches = self.instructions.matches(given).unwrap_or_default();
+        let width = self.instructions.bits_of(given, matches.first()).map_or(64, |bits| bits.len().min(64));
         Action::set(WORD_KEY, hex(&Bit::of_word(word, width as u32)))
     }
 

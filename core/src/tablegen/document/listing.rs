@@ -5,11 +5,15 @@ use crate::{
     analysis::{Control, ControlKind, Focus, Named, Row, Tone},
     source::Span,
     tablegen::{
+        encoding::number,
+        limits::MAX_STRING_BYTES,
         model::{ClassId, Event, Health, Lineage, ShapeId, Symbol, Value},
+        output::Out,
         sources::Site,
     },
 };
 use alloc::{format, string::String, vec, vec::Vec};
+use hashbrown::HashMap;
 
 const SEARCH_KEY: &str = "search";
 const CLASS_KEY: &str = "class";
@@ -115,7 +119,8 @@ impl Program {
             (&self.records, self.class_filter(), self.setting(SEARCH_KEY), self.setting(SHOW_KEY));
         let by_field =
             search.split_once('=').map(|(field, value)| (records.symbols.find(field.trim().as_bytes()), value.trim()));
-        let mut printed = Vec::new();
+        // Many records share a value, which may be long.
+        let mut verdicts = HashMap::new();
         let mut is_shown = |&record: &Record| {
             let Contents { name, lineage, shape, values, .. } = self.contents(record);
             let is_of_kind = match (show, record) {
@@ -130,16 +135,8 @@ impl Program {
                 && match by_field {
                     None => contains_in_any_case(records.symbols.bytes(name), search),
                     Some((field, wanted)) => {
-                        field.and_then(|field| records.shapes[shape].slot(field)).is_some_and(|slot| {
-                            if let (Some(number), Ok(wanted)) =
-                                (records.values.as_number(values[slot]), wanted.parse::<i64>())
-                            {
-                                return number == wanted;
-                            }
-                            printed.clear();
-                            records.put_value(&mut printed, values[slot]);
-                            contains_in_any_case(&printed, wanted)
-                        })
+                        let value = field.and_then(|field| records.shapes[shape].slot(field)).map(|slot| values[slot]);
+                        value.is_some_and(|value| *verdicts.entry(value).or_insert_with(|| self.fits(value, wanted)))
                     }
                 }
         };
@@ -149,6 +146,14 @@ impl Program {
             own_rows.flat_map(|(&record, row)| self.anchors(record).map(move |site| (site, row))).collect();
         anchors.sort_unstable_by_key(|&(site, row)| (site.start, row));
         Listing { rows, anchors }
+    }
+
+    /// Whether a value is the wanted number, or else has the wanted text in it.
+    fn fits(&self, value: Value, wanted: &str) -> bool {
+        match (self.records.values.as_number(value), number(wanted)) {
+            (Some(own), Some(wanted)) => i128::from(own) == wanted,
+            _ => contains_in_any_case(&Out::gather(MAX_STRING_BYTES, |out| self.records.put_value(out, value)), wanted),
+        }
     }
 
     pub(super) fn row(&self, record: Record) -> Row {
@@ -205,7 +210,7 @@ impl Program {
         let mut within = anchors.iter().take_while(|(site, _)| site.start < statement.end);
         let &(anchor, row) = within.clone().find(|(site, _)| holds(site)).or(within.next())?;
         let steps = self.records.history.steps(self.trail(self.listing.rows[row as usize]));
-        let site = steps.iter().map(|step| step.site).filter(holds).min_by_key(|site| site.end - site.start);
+        let site = steps.map(|step| step.site).filter(holds).min_by_key(|site| site.end - site.start);
         Some(Focus { row, span: self.records.sources.in_main(site.unwrap_or(anchor))? })
     }
 }

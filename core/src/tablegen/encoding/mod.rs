@@ -8,14 +8,15 @@ mod overlap;
 mod word;
 
 pub(super) use overlap::Overlap;
-pub(super) use word::hex;
+pub(super) use word::{hex, number};
 
 use super::{
-    limits::MAX_OPERAND_BITS,
+    limits::{MAX_INSTRUCTION_BITS, MAX_OPERAND_BITS},
     model::{DefId, Kind, Records, Symbol, Value},
 };
 use crate::{bits::Bit, source::closest};
-use alloc::{format, string::String, vec, vec::Vec};
+use alloc::{format, rc::Rc, string::String, vec, vec::Vec};
+use hashbrown::HashMap;
 
 /// What one bit of an instruction holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,11 +36,21 @@ pub(super) struct Operand {
     held: i128,
 }
 
+/// Which of 64 bits are fixed, and which of those are set.
+#[derive(Clone, Copy)]
+struct Fixed {
+    mask: u64,
+    ones: u64,
+}
+
+/// Defs with the same `Inst` share what is read from it.
+#[derive(Clone)]
 pub(super) struct Encoding {
     pub def: DefId,
     /// Lowest first.
-    slots: Vec<Slot>,
-    pub operands: Vec<Operand>,
+    slots: Rc<[Slot]>,
+    fixed: Rc<[Fixed]>,
+    pub operands: Rc<[Operand]>,
     /// Whether a disassembler would know it: it has a fixed bit, and is not marked as a pseudo-instruction.
     is_real: bool,
 }
@@ -48,10 +59,20 @@ pub(super) struct Encoding {
 pub(super) struct Match<'a> {
     pub encoding: &'a Encoding,
     pub values: Vec<Option<i128>>,
-    pub word: Vec<Bit>,
 }
 
 /// The encodings in some [`Records`]. Its methods take those same records.
+///
+/// ```
+/// use opscope_core::tablegen::{File, InstructionSet, Options, evaluate};
+///
+/// let text = "def INC { bits<4> reg; bits<8> Inst = {1, 0, 1, 0, reg}; }";
+/// let main = File { name: "isa.td".into(), text: text.into() };
+/// let records = evaluate(main, &Options::default(), &mut |_, _| Err("no files here".into())).value;
+/// let set = InstructionSet::new(&records);
+/// assert_eq!(set.encode(&records, "INC reg=3").unwrap(), "0xa3");
+/// assert_eq!(set.decode(&records, "0xa7").unwrap(), ["INC reg=7"]);
+/// ```
 pub struct InstructionSet {
     /// In the order of their defs.
     encodings: Vec<Encoding>,
@@ -124,10 +145,13 @@ impl Encoding {
         // Operands are listed as they are read, from the top.
         let mut slots: Vec<_> = bits.iter().rev().map(&mut slot).collect();
         slots.reverse();
-        let is_pseudo = ["isPseudo", "isCodeGenOnly", "isAsmParserOnly"]
-            .iter()
-            .any(|flag| records.field_named(def, flag) == Some(Value::ONE_BIT));
-        Self { def, is_real: !is_pseudo && slots.iter().any(|slot| matches!(slot, Slot::Fixed(_))), slots, operands }
+        let fixed = slots.chunks(64).map(|slots| {
+            let mask_of =
+                |value| slots.iter().rev().fold(0, |mask, &slot| mask << 1 | u64::from(slot == Slot::Fixed(value)));
+            Fixed { mask: mask_of(false) | mask_of(true), ones: mask_of(true) }
+        });
+        let is_real = slots.iter().any(|slot| matches!(slot, Slot::Fixed(_)));
+        Self { def, fixed: fixed.collect(), slots: slots.into(), operands: operands.into(), is_real }
     }
 
     /// The word for a value of each operand. The bits of an operand that has none stay open.
@@ -170,12 +194,11 @@ impl Encoding {
                 (values[operand], seen[operand]) = (values[operand] | bit, seen[operand] | 1 << index);
             }
         }
-        let word = given.word(self.slots.len());
-        Some(Match { encoding: self, values: values.into_iter().map(Some).collect(), word })
+        Some(Match { encoding: self, values: values.into_iter().map(Some).collect() })
     }
 
-    fn fixed_count(&self) -> usize {
-        self.slots.iter().filter(|slot| matches!(slot, Slot::Fixed(_))).count()
+    fn fixed_count(&self) -> u32 {
+        self.fixed.iter().map(|fixed| fixed.mask.count_ones()).sum()
     }
 }
 
@@ -194,9 +217,18 @@ impl InstructionSet {
     /// Finds the instructions.
     pub fn new(records: &Records) -> Self {
         let Some(inst) = records.symbols.find(b"Inst") else { return Self { encodings: Vec::new() } };
+        let flags = ["isPseudo", "isCodeGenOnly", "isAsmParserOnly"].map(|flag| records.symbols.find(flag.as_bytes()));
+        let mut known = HashMap::new();
         let encodings = records.listed.iter().filter_map(|&def| {
-            let bits = records.values.parts_if(Kind::Bits, records.field_of(def, inst)?.1)?;
-            bits.iter().any(|&bit| bit != Value::UNSET).then(|| Encoding::new(records, def, bits))
+            let value = records.field_of(def, inst)?.1;
+            let shared = known.entry(value).or_insert_with(|| {
+                let bits =
+                    records.values.parts_if(Kind::Bits, value).filter(|bits| bits.len() <= MAX_INSTRUCTION_BITS)?;
+                bits.iter().any(|&bit| bit != Value::UNSET).then(|| Encoding::new(records, def, bits))
+            });
+            let encoding = shared.clone()?;
+            let is_set = |&flag: &Symbol| records.field_of(def, flag).is_some_and(|(_, value)| value == Value::ONE_BIT);
+            Some(Encoding { def, is_real: encoding.is_real && !flags.iter().flatten().any(is_set), ..encoding })
         });
         let mut encodings: Vec<_> = encodings.collect();
         encodings.sort_by_key(|encoding| encoding.def.0);
@@ -216,6 +248,9 @@ impl InstructionSet {
         let mut words = line.split([' ', '\t', ',', '=']).filter(|word| !word.is_empty());
         let name = words.next().unwrap_or_default();
         let Some(encoding) = records.def_named(name).and_then(|def| self.of(def)) else {
+            if records.def_named(name).is_some() {
+                return Err(format!("`{name}` has no bits set in a field `Inst` of up to {MAX_INSTRUCTION_BITS} bits"));
+            }
             let names: Vec<_> = self.encodings.iter().map(|encoding| records.def_name(encoding.def)).collect();
             let meant =
                 closest(name, names.iter().map(|name| &**name)).map(|meant| format!("; did you mean `{meant}`?"));
@@ -243,13 +278,15 @@ impl InstructionSet {
     }
 
     fn read(&self, word: &str) -> Result<word::Given, String> {
-        word::Given::parse(word, self.widths().max().ok_or("no def has bits in a field `Inst`")?)
+        let none = || format!("no def has bits set in a field `Inst` of up to {MAX_INSTRUCTION_BITS} bits");
+        word::Given::parse(word, self.widths().max().ok_or_else(none)?)
     }
 
-    /// A word's bits, as many as the widest instruction has that it could be.
-    pub(super) fn bits_of(&self, word: &str) -> Option<Vec<Bit>> {
+    /// A word's bits: as many as its closest match has, or else the widest instruction that it could be.
+    pub(super) fn bits_of(&self, word: &str, closest: Option<&Match>) -> Option<Vec<Bit>> {
         let given = self.read(word).ok()?;
-        self.widths().filter(|&width| given.suits(width)).max().map(|width| given.word(width))
+        let widest = || self.widths().filter(|&width| given.suits(width)).max();
+        closest.map(|found| found.encoding.slots.len()).or_else(widest).map(|width| given.word(width))
     }
 
     /// The instructions that a word matches, those with the most fixed bits first.

@@ -4,7 +4,7 @@ use super::{Encoding, InstructionSet, Slot, hex, word};
 use crate::{
     bits::Bit,
     tablegen::{
-        limits::{MAX_OVERLAP_TESTS, MAX_OVERLAPS},
+        limits::{MAX_OVERLAP_STEPS, MAX_OVERLAPS},
         model::{DefId, Records, Value},
     },
 };
@@ -60,19 +60,20 @@ impl Encoding {
         Some(has_set)
     }
 
+    /// Whether no bit is fixed one way here and the other way there.
+    #[inline]
+    fn agrees_with(&self, other: &Self) -> bool {
+        self.fixed.iter().zip(&*other.fixed).all(|(own, other)| (own.ones ^ other.ones) & own.mask & other.mask == 0)
+    }
+
+    /// The overlap with an instruction that it [agrees with](Self::agrees_with), unless their operands rule it out.
     fn overlap(&self, other: &Self) -> Option<Overlap> {
         let places = 0..self.slots.len();
-        if places
-            .clone()
-            .any(|place| self.fixed(place).zip(other.fixed(place)).is_some_and(|(own, others)| own != others))
-        {
-            return None;
-        }
         let mut word: Vec<_> =
-            places.clone().map(|place| self.fixed(place).or(other.fixed(place)).map_or(Bit::Open, word::bit)).collect();
+            places.map(|place| self.fixed(place).or(other.fixed(place)).map_or(Bit::Open, word::bit)).collect();
         while self.repeat_operands(&mut word)? | other.repeat_operands(&mut word)? {}
         let (narrow, wide) = if other.fixed_count() > self.fixed_count() { (other, self) } else { (self, other) };
-        let covers = places.into_iter().all(|place| wide.fixed(place).is_none() || narrow.fixed(place).is_some());
+        let covers = wide.fixed.iter().zip(&*narrow.fixed).all(|(wide, narrow)| wide.mask & !narrow.mask == 0);
         Some(Overlap {
             defs: [narrow.def, wide.def],
             is_special_case: covers && narrow.fixed_count() > wide.fixed_count(),
@@ -81,15 +82,22 @@ impl Encoding {
     }
 }
 
+/// A bit that all of a group fix, and not all alike. It parts the group in two that cannot overlap.
+fn parting_bit(group: &[&Encoding]) -> Option<usize> {
+    group[0].fixed.iter().enumerate().find_map(|(index, first)| {
+        let all = group.iter().map(|one| one.fixed[index]);
+        let (shared, unlike) =
+            all.fold((!0, 0), |(shared, unlike), one| (shared & one.mask, unlike | one.ones ^ first.ones));
+        (shared & unlike != 0).then(|| 64 * index + u64::trailing_zeros(shared & unlike) as usize)
+    })
+}
+
 impl InstructionSet {
     pub(in crate::tablegen) fn overlaps_of(&self, records: &Records, own: &Encoding) -> Vec<Overlap> {
         let table = own.table(records);
-        let rivals = self
-            .encodings
-            .iter()
-            .filter(|other| own.is_real && other.is_real && other.def != own.def && other.slots.len() == table.0);
-        let overlaps = rivals.filter_map(|other| own.overlap(other).filter(|_| other.table(records) == table));
-        overlaps.take(MAX_OVERLAPS).collect()
+        let rivals = self.encodings.iter().filter(|other| own.is_real && other.is_real && other.def != own.def);
+        let rivals = rivals.filter(|other| own.agrees_with(other) && other.table(records) == table);
+        rivals.filter_map(|other| own.overlap(other)).take(MAX_OVERLAPS).collect()
     }
 
     /// The pairs that overlap, and whether that is all of them.
@@ -100,30 +108,28 @@ impl InstructionSet {
             groups.resize(groups.len().max(group + 1), vec![]);
             groups[group].push(encoding);
         }
-        let (mut found, mut tests) = (Vec::new(), 0);
+        let (mut found, mut steps) = (Vec::new(), 0);
         'search: while let Some(group) = groups.pop() {
-            // A bit that all fix, and not all alike, parts a group in two that cannot overlap.
-            let parts = |&place: &usize| {
-                group.iter().all(|one| one.fixed(place).is_some())
-                    && group.iter().any(|one| one.fixed(place) != group[0].fixed(place))
-            };
-            if let Some(place) = (0..group[0].slots.len()).find(parts) {
+            if let Some(place) = parting_bit(&group) {
                 let (ones, zeros) = group.iter().partition(|one| one.fixed(place) == Some(true));
                 groups.extend([ones, zeros]);
                 continue;
             }
             for (index, first) in group.iter().enumerate() {
                 for second in &group[index + 1..] {
-                    tests += 1;
-                    found.extend(first.overlap(second));
-                    if found.len() >= MAX_OVERLAPS || tests >= MAX_OVERLAP_TESTS {
+                    steps += first.fixed.len();
+                    if first.agrees_with(second) {
+                        steps += 16 * first.slots.len();
+                        found.extend(first.overlap(second));
+                    }
+                    if found.len() >= MAX_OVERLAPS || steps >= MAX_OVERLAP_STEPS {
                         break 'search;
                     }
                 }
             }
         }
         found.sort_by_key(|overlap| (overlap.is_special_case, overlap.defs.map(|def| def.0)));
-        let is_all = found.len() < MAX_OVERLAPS && tests < MAX_OVERLAP_TESTS;
+        let is_all = found.len() < MAX_OVERLAPS && steps < MAX_OVERLAP_STEPS;
         (found, is_all)
     }
 }

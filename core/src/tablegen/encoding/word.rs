@@ -34,10 +34,10 @@ pub fn number(text: &str) -> Option<i128> {
 
 /// A word to decode.
 pub struct Given {
-    /// Lowest first.
+    /// Lowest first, up to the highest that is set.
     pub bits: Vec<bool>,
-    /// Whether it was given as bytes, which tell its size.
-    is_sized: bool,
+    /// How many bytes were given, which tells its size.
+    size: Option<usize>,
 }
 
 impl Given {
@@ -62,7 +62,9 @@ impl Given {
             return Err(format!("`{}` is no word: write it as `0x1f03`, `0b0101` or as bytes, `03 1f`", text.trim()));
         };
         let bits = values.into_iter().flat_map(|value| (0..radix.ilog2()).map(move |index| value >> index & 1 == 1));
-        Ok(Self { bits: bits.collect(), is_sized })
+        let mut bits: Vec<_> = bits.collect();
+        bits.truncate(bits.iter().rposition(|&is_set| is_set).map_or(0, |highest| highest + 1));
+        Ok(Self { bits, size: is_sized.then_some(pieces.len()) })
     }
 
     pub fn word(&self, width: usize) -> Vec<Bit> {
@@ -71,7 +73,6 @@ impl Given {
 
     /// Whether it can be an instruction of this width.
     pub fn suits(&self, width: usize) -> bool {
-        let has_size = !self.is_sized || self.bits.len() == width.next_multiple_of(8);
-        has_size && !self.bits.iter().skip(width).any(|&is_set| is_set)
+        self.bits.len() <= width && self.size.is_none_or(|size| size == width.div_ceil(8))
     }
 }

@@ -1,6 +1,6 @@
 //! The parents and the body of a class or def.
 
-use super::{Evaluator, Open, Outcome, Stop, record::Let};
+use super::{Evaluator, Open, Outcome, Stop, assign::Let};
 use crate::source::Severity;
 use crate::tablegen::{
     model::{Draft, Event, Field, Health, Symbol, Target, Type, Value},
@@ -8,7 +8,7 @@ use crate::tablegen::{
     sources::Site,
     syntax::ast::{Assignment, Body, Declaration, Expr, ExprKind, Item, Reference},
 };
-use alloc::{format, vec::Vec};
+use alloc::vec::Vec;
 use core::mem;
 
 impl Evaluator {
@@ -106,11 +106,7 @@ impl Evaluator {
     fn add_field(&mut self, declaration: &Declaration) -> Outcome<usize> {
         let (name, ty) = (declaration.name, self.declared_type(declaration)?);
         if let Some(first) = self.names.in_this_scope(name.symbol) {
-            return Err(self.fail_twice(
-                name.site,
-                format!("there is a variable `{}` already", self.text(name.symbol)),
-                first,
-            ));
+            return Err(self.fail_taken(name, "a variable", first));
         }
         let field = Field { name: name.symbol, ty, may_stay_open: declaration.has_field_keyword, site: name.site };
         self.records.mention(name.site, Target::Field(field));

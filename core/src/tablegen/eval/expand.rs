@@ -2,13 +2,13 @@
 
 use super::{
     Evaluator, Outcome,
+    arguments::bind,
     fold::{Call, Context},
-    record::bind,
     report::{Focus, Frame},
 };
 use crate::tablegen::{
     Dialect,
-    limits::{Limit, MAX_ROUNDS},
+    limits::{Limit, MAX_RECORDS},
     model::{Check, Draft, Event, Kind, Parameter, Symbol, Target, Trail, Type, Value},
     operators::Op,
     sources::Site,
@@ -49,8 +49,6 @@ struct Expansion {
     trail: Trail,
     /// Whether nothing is around it that could bind further variables.
     is_last: bool,
-    /// How many times the current entries are copied, as far as the lists so far tell.
-    rounds: u64,
 }
 
 /// Where copies go: into a list, or else straight to their end.
@@ -67,13 +65,22 @@ impl Evaluator {
         let mut kept = Vec::new();
         match entry {
             Entry::Loop(entry) => {
-                let mut expansion = Expansion { pairs: Vec::new(), trail: Trail::default(), is_last, rounds: 1 };
+                self.site = entry.site;
+                Limit::Records.require(self.least_copies(&entry) <= MAX_RECORDS.saturating_sub(self.record_count))?;
+                let mut expansion = Expansion { pairs: Vec::new(), trail: Trail::default(), is_last };
                 self.expand_loop(&entry, &mut expansion, (!is_last).then_some(&mut kept))?;
             }
             entry => self.deliver(entry, (!is_last).then_some(&mut kept))?,
         }
         self.keep_in_multiclass(kept);
         Ok(())
+    }
+
+    /// How many records and checks a loop is sure to make, so that too many are refused before any is made.
+    fn least_copies(&self, source: &Loop) -> u32 {
+        let copies = |entry: &Entry| if let Entry::Loop(inner) = entry { self.least_copies(inner) } else { 1 };
+        let Some(list) = self.records.values.as_list(source.list) else { return 0 };
+        source.entries.iter().map(copies).fold(0, u32::saturating_add).saturating_mul(list.len() as u32)
     }
 
     pub(super) fn keep_in_multiclass(&mut self, entries: Vec<Entry>) {
@@ -112,7 +119,7 @@ impl Evaluator {
         let is_last = self.open_multiclass.is_none() && self.loops.is_empty();
         let (entries, start) = (self.multiclasses[index].entries.clone(), made.len());
         self.site = reference.site;
-        let mut expansion = Expansion { pairs, trail, is_last, rounds: 1 };
+        let mut expansion = Expansion { pairs, trail, is_last };
         self.expand(&entries, &mut expansion, is_defm.then_some(reference.site), Some(made))?;
         if self.dialect == Dialect::Dxc {
             self.for_each_record(&mut made[start..], &mut |this, draft| {
@@ -201,11 +208,9 @@ impl Evaluator {
             self.expand(&source.entries, expansion, None, Some(&mut entries))?;
             return self.deliver(Entry::Loop(Loop { list, entries, ..*source }), destination);
         }
-        let (outer_pairs, outer_trail, outer_rounds) = (expansion.pairs.len(), expansion.trail, expansion.rounds);
+        let (outer_pairs, outer_trail) = (expansion.pairs.len(), expansion.trail);
         let places = self.records.values.node(list).places();
-        expansion.rounds *= places.len() as u64;
         self.site = source.site;
-        Limit::Rounds.require(expansion.rounds <= MAX_ROUNDS)?;
         for place in places.take_while(|_| !source.entries.is_empty()) {
             if let Some(variable) = source.variable {
                 let value = self.records.values.part(place);
@@ -220,7 +225,7 @@ impl Evaluator {
                 break;
             }
         }
-        (expansion.trail, expansion.rounds) = (outer_trail, outer_rounds);
+        expansion.trail = outer_trail;
         Ok(())
     }
 

@@ -48,6 +48,9 @@ impl Evaluator {
     pub(super) fn fold(&mut self, call: Call, operands: &[Value], context: Context) -> Outcome<Value> {
         use Op::*;
         let (op, first) = (call.op, operands[0]);
+        if !matches!(op, Size | Empty | Head | Element | Eq | Ne | If | Isa | Initialized | StrConcat | Substr) {
+            self.spend(operands.iter().map(|&operand| self.steps_to_read(operand)).sum())?;
+        }
         let folded = match op {
             Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl => self.arithmetic(op, first, operands[1])?,
             Eq | Ne | Lt | Le | Gt | Ge => self.compare(op, first, operands[1]).map(Value::bit),
@@ -76,6 +79,12 @@ impl Evaluator {
             Some(value) => Ok(value),
             None => Ok(self.records.node(Kind::Call(op), call.ty, call.asked.0, operands)?),
         }
+    }
+
+    /// What one look through an operand costs, even if it leads to no result.
+    fn steps_to_read(&self, operand: Value) -> usize {
+        let bytes = operand.as_text().map_or(0, |text| self.records.symbols.bytes(text).len());
+        bytes / 64 + self.records.values.parts(operand).len() / 4
     }
 
     fn arithmetic(&mut self, op: Op, left: Value, right: Value) -> Folded {

@@ -72,7 +72,6 @@ impl Evaluator {
             (_, Some(name)) => arguments.iter().position(|argument| argument[1].as_text() == Some(name)),
             _ => return Ok(None),
         };
-        self.spend(arguments.len() / 8)?;
         found.map(|index| Some(2 * index)).ok_or_else(|| {
             let (key, dag) = (self.records.show(key), self.records.show(dag));
             self.fail(format!("`!{}` finds no argument {key} in `{dag}`", op.row().name))

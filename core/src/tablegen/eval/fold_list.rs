@@ -210,6 +210,16 @@ impl Evaluator {
             .then_some((op, piece))
     }
 
+    /// Joins the known lists at the end of [`Evaluator::parts`], from `start` on, so that the tails between are never made.
+    pub(super) fn join_last_lists(&mut self, start: usize) -> Outcome {
+        let known = self.parts[start..].iter().rev().take_while(|&&part| self.records.values.kind(part) == Kind::List);
+        if let count @ 2.. = known.count() {
+            let joined = self.join_lists(self.parts.len() - count)?;
+            self.parts.push(joined);
+        }
+        Ok(())
+    }
+
     /// Joins the lists from `start` on in [`Evaluator::parts`], and takes them off. One alone need not be known.
     fn join_lists(&mut self, start: usize) -> Outcome<Value> {
         let (lists, values) = (self.parts.split_off(start), &self.records.values);

@@ -5,10 +5,10 @@ use super::{
     fold::{Call, Context, Folded},
 };
 use crate::tablegen::{
-    limits::{Limit, MAX_STEPS, MAX_STRING_BYTES},
+    limits::{Limit, MAX_STRING_BYTES},
     model::{DefId, Kind, Symbol, Type, Value},
     operators::Op,
-    output::put_int,
+    output::{Out, put_int},
     regex::Regex,
 };
 use alloc::{format, vec::Vec};
@@ -38,9 +38,7 @@ impl Evaluator {
     }
 
     pub(super) fn decimal(&mut self, number: i64) -> Value {
-        let mut digits = Vec::with_capacity(20);
-        put_int(&mut digits, number);
-        Value::string(self.records.symbols.intern(&digits))
+        Value::string(self.records.symbols.intern(itoa::Buffer::new().format(number).as_bytes()))
     }
 
     /// Joins the values from `start` on in [`Evaluator::parts`], grouped from the right, and takes them off.
@@ -95,7 +93,6 @@ impl Evaluator {
                 let start = self.position(Op::Find, text, start)?;
                 let (rest, part) = (&self.records.symbols.bytes(text)[start..], self.records.symbols.bytes(part));
                 let found = memmem::find(rest, part).map_or(-1, |at| (start + at) as i64);
-                self.spend(rest.len() / 32)?;
                 Ok(Some(self.records.values.int(found)))
             }
             (Op::Match, Some(text), Some(pattern)) => Ok(Some(Value::bit(self.matches(text, pattern)?))),
@@ -115,12 +112,14 @@ impl Evaluator {
     }
 
     fn represent(&mut self, value: Value) -> Folded {
-        let mut text = Vec::new();
-        match value.as_def() {
-            Some(def) => self.records.put_def(&mut text, self.records.def(def)),
-            None if self.records.values.is_concrete(value) => self.records.put_value(&mut text, value),
-            None => return Ok(None),
+        if !self.records.values.is_concrete(value) {
+            return Ok(None);
         }
+        let text = Out::gather(MAX_STRING_BYTES, |out| match value.as_def() {
+            Some(def) => self.records.put_def(out, self.records.def(def)),
+            None => self.records.put_value(out, value),
+        });
+        self.spend(text.len() / 2)?;
         self.new_string(&text, false)
     }
 
@@ -158,7 +157,7 @@ impl Evaluator {
             Limit::StringBytes.require(replaced.len() <= MAX_STRING_BYTES)?;
         }
         if copied == 0 {
-            return self.spend(whole.len() / 32).map(|()| Some(Value::string(text)));
+            return Ok(Some(Value::string(text)));
         }
         replaced.extend_from_slice(&whole[copied..]);
         self.new_string(&replaced, false)
@@ -189,8 +188,7 @@ impl Evaluator {
 
     fn matches(&mut self, text: Symbol, pattern: Symbol) -> Outcome<bool> {
         let mut regex = self.regex(pattern)?;
-        let (found, steps) =
-            regex.search(self.records.symbols.bytes(text), MAX_STEPS.saturating_sub(self.records.steps));
+        let (found, steps) = regex.search(self.records.symbols.bytes(text), self.steps_left());
         self.last_regex = Some((pattern, regex));
         self.spend(steps as usize).map(|()| found)
     }

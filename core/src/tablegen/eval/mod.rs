@@ -5,13 +5,19 @@
 //! operation: substituting for variables ([`substitute`]) and working out what can be ([`fold`]).
 //! The order of this work shows in the numbers of anonymous records, so it is part of the language.
 
+mod arguments;
+mod assign;
 mod body;
+mod check;
+mod class;
+mod declare;
 mod dxc;
 mod expand;
 mod fold;
 mod fold_dag;
 mod fold_list;
 mod fold_text;
+mod inherit;
 mod lower;
 mod names;
 mod record;
@@ -22,7 +28,7 @@ mod substitute;
 
 use super::{
     Dialect, Options,
-    limits::{Limit, MAX_ERRORS, MAX_MEMORY_BYTES, MAX_STEPS},
+    limits::{Limit, MAX_ERRORS, MAX_MEMORY_BYTES, MAX_STATEMENT_STEPS},
     model::{ClassId, DefId, Draft, Records, Symbol, Trail, Type, Value},
     regex::Regex,
     sources::Site,
@@ -62,25 +68,19 @@ enum Open {
     Def,
 }
 
-/// What is known of a `Class<arguments>`.
-#[derive(Clone, Copy)]
-struct Instance {
-    site: Site,
-    def: Option<DefId>,
-}
-
 #[derive(Default)]
 struct Evaluator {
     records: Records,
     diagnostics: Diagnostics,
     dialect: Dialect,
     max_depth: u32,
+    max_steps: u64,
     warns_of_unused_parameters: bool,
 
     names: names::Names,
     multiclasses: Vec<expand::Multiclass>,
     /// The note in an instance's node is the place after its entry.
-    instances: Vec<Instance>,
+    instances: Vec<arguments::Instance>,
     anonymous_count: u32,
     last_regex: Option<(Symbol, Regex)>,
     /// For each type that `!instances` asked about, how many defs were looked at and which have it.
@@ -92,9 +92,9 @@ struct Evaluator {
     open_multiclass: Option<usize>,
     /// The entries so far of each open `foreach` and `if`.
     loops: Vec<Vec<expand::Entry>>,
-    lets: Vec<record::Let>,
+    lets: Vec<assign::Let>,
     let_trail: Trail,
-    defsets: Vec<statement::Defset>,
+    defsets: Vec<declare::Defset>,
     /// How many bodies of `!foreach` and its kin, and parents of a multiclass, are open. They count as records.
     enclosures: u32,
     /// Whether the last `!cond` that was worked out picked a value that needs a `!cast`.
@@ -114,6 +114,8 @@ struct Evaluator {
     site: Site,
     reported: HashSet<(Site, alloc::string::String)>,
     next_audit: u64,
+    /// The count of steps when the last statement was begun.
+    statement_start: u64,
     record_count: u32,
     /// The count of records when the outermost `Class<...>` that is under way was begun.
     outermost_instance: Option<u32>,
@@ -127,6 +129,7 @@ pub(super) fn run(mut parser: Parser, options: &Options) -> Parsed<Records> {
     let mut evaluator = Evaluator {
         dialect: options.dialect,
         max_depth: options.max_depth,
+        max_steps: options.max_steps,
         warns_of_unused_parameters: options.warns_of_unused_parameters,
         ..Evaluator::default()
     };
@@ -165,11 +168,16 @@ impl Evaluator {
         if self.records.steps < self.next_audit { Ok(()) } else { self.audit() }
     }
 
+    fn steps_left(&self) -> u64 {
+        self.max_steps.min(self.statement_start + MAX_STATEMENT_STEPS).saturating_sub(self.records.steps)
+    }
+
     #[cold]
     fn audit(&mut self) -> Outcome {
-        Limit::Steps.require(self.records.steps <= MAX_STEPS)?;
+        Limit::Steps.require(self.records.steps <= self.max_steps)?;
+        Limit::StatementSteps.require(self.records.steps - self.statement_start <= MAX_STATEMENT_STEPS)?;
         Limit::Memory.require(self.records.memory() + self.draft_bytes <= MAX_MEMORY_BYTES)?;
-        self.next_audit = self.records.steps + AUDIT_INTERVAL;
+        self.next_audit = self.records.steps + AUDIT_INTERVAL.min(self.steps_left());
         Ok(())
     }
 

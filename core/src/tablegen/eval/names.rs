@@ -40,6 +40,8 @@ pub struct Names {
     /// Where the locals start that hide the open record's fields.
     pub body_start: usize,
     pub globals: HashMap<Symbol, (Value, Site)>,
+    /// Their names in order, so that the same one is suggested each time.
+    pub global_names: Vec<Symbol>,
     pub aliases: HashMap<Symbol, (Type, Target)>,
     pub multiclasses: HashMap<Symbol, usize>,
     /// Names whose definitions failed. A use of one fails without a word.
@@ -157,7 +159,7 @@ impl Evaluator {
         let known = (self.names.locals.iter().rev().map(|local| local.name.symbol))
             .chain(fields.map(|field| field.name))
             .chain(self.records.defs.iter().map(|def| def.name))
-            .chain(self.names.globals.keys().copied());
+            .chain(self.names.global_names.iter().copied());
         Err(self.unknown(name, self.unknown_error(name, message, known)))
     }
 

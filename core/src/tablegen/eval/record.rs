@@ -1,58 +1,19 @@
-//! What happens to one record: it inherits, has fields set, and is completed.
+//! Passes over a whole record, of which the last makes it a def.
 
 use super::{
     Evaluator, Outcome, Stop,
     fold::Context,
-    lower::Given,
     report::{Focus, Frame},
     substitute::Pass,
 };
-use crate::{
-    source::Severity,
-    tablegen::{
-        Dialect,
-        limits::{Limit, MAX_NESTED_RECORDS, MAX_RECORDS},
-        model::{
-            Check, ClassId, Def, DefId, Draft, Event, Field, Health, Kind, Lineage, Parameter, ShapeId, Symbol, Target,
-            Trail, Type, Value,
-        },
-        sources::Site,
-        syntax::ast::{Name, Reference},
-    },
+use crate::tablegen::{
+    Dialect,
+    limits::{Limit, MAX_RECORDS},
+    model::{Def, DefId, Draft, Field, Health, Kind, ShapeId, Symbol, Type, Value},
 };
-use alloc::{format, vec::Vec};
+use alloc::format;
 
-/// A `let` with its value worked out.
-#[derive(Clone)]
-pub struct Let {
-    pub name: Name,
-    /// The bits that it sets, for the lowest bit of the value first. With none it sets the whole field.
-    pub bits: Vec<i64>,
-    pub value: Value,
-    /// Where its value is written.
-    pub site: Site,
-    pub is_applied: bool,
-}
-
-/// A class with its arguments.
-pub struct Parent {
-    class: ClassId,
-    /// Each parameter's variable and value.
-    pairs: Vec<[Value; 2]>,
-    /// The same, as the history keeps them.
-    arguments: Value,
-    site: Site,
-}
-
-/// Each parameter's variable with its argument or else its default.
-pub fn bind(parameters: &[Parameter], given: impl IntoIterator<Item = Given>) -> Vec<[Value; 2]> {
-    let mut pairs = Vec::with_capacity(parameters.len() + 1);
-    pairs.extend(parameters.iter().map(|parameter| [parameter.variable, parameter.default]));
-    given.into_iter().for_each(|given| pairs[given.index][1] = given.value);
-    pairs
-}
-
-fn frame(draft: &Draft) -> Frame {
+pub fn frame(draft: &Draft) -> Frame {
     Frame { name: draft.name, trail: draft.trail, focus: Focus::Whole }
 }
 
@@ -60,7 +21,7 @@ impl Evaluator {
     pub(super) fn count_record(&mut self, fields: usize) -> Outcome {
         self.record_count += 1;
         Limit::Records.require(self.record_count <= MAX_RECORDS)?;
-        self.spend(8 + fields / 4)
+        self.spend(16 + fields / 4)
     }
 
     pub(super) fn next_anonymous_text(&mut self) -> Symbol {
@@ -68,159 +29,6 @@ impl Evaluator {
         crate::tablegen::output::put_int(&mut name, self.anonymous_count.into());
         self.anonymous_count += 1;
         self.records.symbols.intern(&name)
-    }
-
-    pub(super) fn argument_list(&mut self, pairs: &[[Value; 2]]) -> Outcome<Value> {
-        Ok(self.records.node(Kind::List, Type::UNKNOWN, 0, pairs.as_flattened())?)
-    }
-
-    pub(super) fn parent(&mut self, reference: &Reference) -> Outcome<Parent> {
-        let class = self.class_named(reference.name)?;
-        let parameters = self.records.class(class).parameters.clone();
-        let pairs = bind(&parameters, self.given(reference, &parameters, true)?);
-        Ok(Parent { class, arguments: self.argument_list(&pairs)?, pairs, site: reference.site })
-    }
-
-    /// Gives a record a parent's fields. `name` is what the parent's `NAME` stands for.
-    pub(super) fn inherit(&mut self, draft: &mut Draft, parent: &Parent, name: Value) -> Outcome {
-        let (class, site) = (parent.class, parent.site);
-        self.site = site;
-        if self.records.superclasses(draft.lineage).contains(&class) {
-            let (record, class) = (self.records.show_name(draft.name), self.text(self.records.class(class).name));
-            return Err(self.fail_at(site, format!("`{record}` inherits from `{class}` already")));
-        }
-        let lineage = self.records.with_parent(draft.lineage, class)?;
-        self.take_fields(draft, class, site)?;
-        let body = &self.records.class(class).body;
-        draft.checks.extend(&body.checks);
-        draft.health = draft.health.max(body.health);
-        draft.lineage = lineage;
-        draft.trail =
-            self.records.history.push(draft.trail, Event::Inherited { class, arguments: parent.arguments }, site);
-        self.spend(draft.values.len() / 4 + draft.checks.len() * 4)?;
-        let pairs = [&parent.pairs[..], &[[self.records.class(class).name_variable, name]]].concat();
-        self.substitute_in(draft, &pairs)
-    }
-
-    fn take_fields(&mut self, draft: &mut Draft, class: ClassId, site: Site) -> Outcome {
-        let inherited = self.records.class(class).body.shape;
-        if draft.values.is_empty() {
-            draft.shape = self.records.shapes.share(inherited);
-            draft.values.clone_from(&self.records.class(class).body.values);
-            return Ok(());
-        }
-        let (merged, own_count) = (self.records.shapes.merge(draft.shape, inherited), draft.values.len());
-        draft.values.resize(self.records.shapes[merged].fields.len(), Value::UNSET);
-        draft.shape = merged;
-        let mut next_new = own_count;
-        for index in 0..self.records.shapes[inherited].fields.len() {
-            let (field, value) =
-                (self.records.shapes[inherited].fields[index], self.records.class(class).body.values[index]);
-            let shape = &self.records.shapes[merged];
-            if shape.fields.get(next_new).is_some_and(|new| new.name == field.name) {
-                draft.values[next_new] = value;
-                next_new += 1;
-            } else if let Some(slot) = shape.slot(field.name) {
-                draft.values[slot] = self.redeclared(shape.fields[slot], field.ty, value, site)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The value for a field that is declared again, perhaps with another type.
-    pub(super) fn redeclared(&mut self, field: Field, ty: Type, value: Value, site: Site) -> Outcome<Value> {
-        self.records.store(value, field.ty)?.ok_or_else(|| {
-            let (name, old, new) =
-                (self.text(field.name), self.records.show_type(field.ty), self.records.show_type(ty));
-            self.fail_twice(
-                site,
-                format!("`{name}` is a field of type `{old}`, and cannot become one of type `{new}`"),
-                field.site,
-            )
-        })
-    }
-
-    /// Where a record keeps the field that a `let` names.
-    pub(super) fn slot_for_let(&mut self, name: Name, record: Value, shape: ShapeId, health: Health) -> Outcome<usize> {
-        let shape = &self.records.shapes[shape];
-        if let Some(slot) = shape.slot(name.symbol) {
-            return Ok(slot);
-        } else if health == Health::Partial {
-            return Err(Stop::Reported);
-        }
-        let message = format!("`{}` has no field `{}`", self.records.show_name(record), self.text(name.symbol));
-        let error = self.unknown_error(name, message, shape.fields.iter().map(|field| field.name));
-        Err(self.unknown(
-            name,
-            error.with_note("`let` only overrides a field that exists; a new one is declared with its type"),
-        ))
-    }
-
-    /// A field's value after a `let`.
-    pub(super) fn assigned(&mut self, field: Field, old: Value, set: &Let) -> Outcome<Value> {
-        if !set.bits.is_empty() {
-            self.with_bits(field, old, set)
-        } else if self.records.values.as_variable(set.value) == Some(field.name) {
-            Err(self.fail_at(set.site, format!("`{}` cannot be set to itself", self.text(field.name))))
-        } else {
-            self.stored(field, set.value, set.name.site, set.site)
-        }
-    }
-
-    /// A value as a field holds it, given where the field is named and where the value is written.
-    pub(super) fn stored(&mut self, field: Field, value: Value, name: Site, site: Site) -> Outcome<Value> {
-        self.records.store(value, field.ty)?.ok_or_else(|| {
-            let (text, ty) = (self.text(field.name), self.records.show_type(field.ty));
-            let message = format!("`{text}` has the type `{ty}`, and cannot take {}", self.described(value));
-            self.fail_within(site, name.to(site), message)
-        })
-    }
-
-    fn with_bits(&mut self, field: Field, old: Value, set: &Let) -> Outcome<Value> {
-        let ty = self.records.types.bits(set.bits.len() as u32);
-        let fault = 'fault: {
-            let Some(width) = self.records.types.width(field.ty) else {
-                break 'fault format!("has the type `{}`, so it has no bits to set", self.records.show_type(field.ty));
-            };
-            let Some(source) = self.records.cast(set.value, ty)? else {
-                break 'fault format!(
-                    "has {} bits set here, which cannot take {}",
-                    set.bits.len(),
-                    self.described(set.value)
-                );
-            };
-            let (mut bits, mut is_set) = (self.records.values.parts(old).to_vec(), alloc::vec![false; width as usize]);
-            bits.resize(width as usize, Value::UNSET);
-            for (&bit, index) in set.bits.iter().zip(0..) {
-                if bit >= width.into() {
-                    break 'fault format!("has {width} bits, so there is no bit {bit}");
-                } else if core::mem::replace(&mut is_set[bit as usize], true) {
-                    break 'fault format!("has its bit {bit} set twice here");
-                }
-                bits[bit as usize] = self.records.bit_of(source, index)?;
-            }
-            self.spend(bits.len())?;
-            return Ok(self.records.node(Kind::Bits, field.ty, 0, &bits)?);
-        };
-        Err(self.fail_at(set.name.site.to(set.site), format!("`{}` {fault}", self.text(field.name))))
-    }
-
-    /// Applies the `let`s that stand around the current statement.
-    pub(super) fn apply_lets(&mut self, draft: &mut Draft) -> Outcome {
-        let mut lets = core::mem::take(&mut self.lets);
-        let outcome = self.framed(frame(draft), |this| {
-            lets.iter_mut().try_for_each(|set| {
-                let slot = this.slot_for_let(set.name, draft.name, draft.shape, draft.health)?;
-                let field = this.records.shapes[draft.shape].fields[slot];
-                if !core::mem::replace(&mut set.is_applied, true) {
-                    this.records.mention(set.name.site, Target::Field(field));
-                }
-                this.assigned(field, draft.values[slot], set).map(|value| draft.values[slot] = value)
-            })
-        });
-        self.lets = lets;
-        draft.trail = self.records.history.push_shared(draft.trail, self.let_trail);
-        outcome.and_then(|()| self.spend(self.lets.len()))
     }
 
     /// Substitutes for variables throughout a record.
@@ -262,40 +70,8 @@ impl Evaluator {
         self.fail(format!("`{name}` has the type `{ty}`, but comes to {}", self.described(value)))
     }
 
-    pub(super) fn substitute_checks(&mut self, checks: &mut [Check], pass: &mut Pass) -> Outcome {
-        for check in checks {
-            self.focus(Focus::Site(check.site));
-            check.condition = check.condition.map(|condition| self.substitute(condition, pass)).transpose()?;
-            check.message = self.substitute(check.message, pass)?;
-        }
-        Ok(())
-    }
-
-    /// Reports a failed `assert`, or shows a `dump`. Evaluation goes on in any case.
-    pub(super) fn run_check(&mut self, check: Check) {
-        let text = check.message.as_text().map(|text| self.text(text).into_owned());
-        let (severity, message) = match (check.condition, text) {
-            (None, Some(text)) => (Severity::Note, text),
-            (None, None) => (Severity::Error, format!("`dump` needs a string, not {}", self.described(check.message))),
-            (Some(condition), text) => match self.records.values.as_number(condition) {
-                Some(0) => (
-                    Severity::Error,
-                    format!("assertion failed: {}", text.unwrap_or_else(|| self.records.show(check.message))),
-                ),
-                Some(_) => return,
-                None => (Severity::Error, format!("`assert` needs a known number, not {}", self.described(condition))),
-            },
-        };
-        let diagnostic = self.records.sources.diagnostic(severity, check.site, message);
-        if self.diagnostics.is_full() {
-            self.diagnostics.push(diagnostic)
-        } else {
-            _ = self.report(check.site, diagnostic)
-        }
-    }
-
     /// Gives a draft its place among the defs and its last pass. It has no entry under its name yet.
-    fn complete(&mut self, draft: &mut Draft, name: Symbol, old_name: Value) -> Outcome<DefId> {
+    pub(super) fn complete(&mut self, draft: &mut Draft, name: Symbol, old_name: Value) -> Outcome<DefId> {
         let (def, start) = (DefId(self.records.defs.len() as u32), self.records.field_values.len());
         let Draft { shape, lineage, trail, is_anonymous, health, .. } = *draft;
         let ty = self.records.type_of_lineage(lineage);
@@ -316,7 +92,7 @@ impl Evaluator {
     }
 
     #[inline(never)]
-    fn run_checks(&mut self, def: DefId, draft: &mut Draft) -> Outcome {
+    pub(super) fn run_checks(&mut self, def: DefId, draft: &mut Draft) -> Outcome {
         if !draft.checks.is_empty() && draft.health == Health::Sound {
             self.with_fields(def, Value::UNSET, |this, pass| this.substitute_checks(&mut draft.checks, pass))?;
             self.focus(Focus::Whole);
@@ -393,43 +169,5 @@ impl Evaluator {
                 self.fail_with(message, Some(self.why_stuck(stuck)));
             }
         }
-    }
-
-    /// Makes the anonymous def for a `Class<arguments>` whose arguments are known.
-    #[inline(never)]
-    pub(super) fn instantiate(&mut self, instance: Value, site: Site) -> Outcome<Value> {
-        let outer = self.outermost_instance;
-        Limit::NestedRecords.require(
-            self.record_count - *self.outermost_instance.get_or_insert(self.record_count) < MAX_NESTED_RECORDS,
-        )?;
-        let (mut draft, pairs, name) = self.draft_instance(instance, site)?;
-        let def = self.deeper(1, |this| {
-            this.substitute_in(&mut draft, &pairs)?;
-            this.framed(frame(&draft), |this| {
-                let def = this.complete(&mut draft, name, Value::UNSET)?;
-                this.records.list_def(def);
-                this.run_checks(def, &mut draft).map(|()| def)
-            })
-        })?;
-        self.note_instance(instance, site).def = Some(def);
-        self.outermost_instance = outer;
-        Ok(Value::def(def))
-    }
-
-    #[inline(never)]
-    fn draft_instance(&mut self, instance: Value, site: Site) -> Outcome<(Draft, Vec<[Value; 2]>, Symbol)> {
-        let (class, name) = (ClassId(self.records.values.node(instance).detail), self.next_anonymous_text());
-        let pairs = self.records.arguments_of(instance);
-        let trail = self.records.history.push(Trail::default(), Event::Defined, site);
-        let draft = Draft {
-            name: Value::string(name),
-            lineage: self.records.with_parent(Lineage::default(), class)?,
-            trail: self.records.history.push(trail, Event::Inherited { class, arguments: instance }, site),
-            is_anonymous: true,
-            ..self.records.class(class).body.clone()
-        };
-        self.records.shapes.share(draft.shape);
-        self.count_record(draft.values.len())?;
-        Ok((draft, pairs, name))
     }
 }

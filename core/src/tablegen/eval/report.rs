@@ -4,7 +4,7 @@ use super::{Evaluator, Outcome, Stop};
 use crate::{
     source::{Diagnostic, Label, Severity, closest},
     tablegen::{
-        limits::MAX_ERRORS,
+        limits::{MAX_ERRORS, MAX_MESSAGE_BYTES},
         model::{Event, Kind, Step, Symbol, Trail, Type, Value},
         operators::Op,
         sources::Site,
@@ -53,7 +53,7 @@ impl Evaluator {
     pub(super) fn recover(&mut self, outcome: Outcome) -> bool {
         let Err(stop) = outcome else { return true };
         if let (Stop::Limit(limit), false) = (stop, self.is_exhausted) {
-            self.fail(limit.message(self.max_depth));
+            self.fail(limit.message(self.max_depth, self.max_steps));
             self.is_exhausted = limit.is_total();
         }
         self.parts.clear();
@@ -113,6 +113,12 @@ impl Evaluator {
         self.report(site, error)
     }
 
+    /// Reports a name that `what` has already.
+    #[cold]
+    pub(super) fn fail_taken(&mut self, name: Name, what: &str, first: Site) -> Stop {
+        self.fail_twice(name.site, format!("there is {what} `{}` already", self.text(name.symbol)), first)
+    }
+
     /// Reports a fault in what is being worked out now.
     #[cold]
     pub(super) fn fail(&mut self, message: impl Into<String>) -> Stop {
@@ -143,10 +149,16 @@ impl Evaluator {
     /// Adds the chain to a diagnostic and records it, unless the same was said of the same place.
     #[cold]
     pub(super) fn report(&mut self, site: Site, mut diagnostic: Diagnostic) -> Stop {
+        if diagnostic.message.len() > MAX_MESSAGE_BYTES {
+            let kept = &diagnostic.message[..diagnostic.message.floor_char_boundary(MAX_MESSAGE_BYTES)];
+            diagnostic.message = format!("{kept}... (cut at the limit of {} KiB)", MAX_MESSAGE_BYTES >> 10);
+        }
         if diagnostic.severity != Severity::Note && !self.reported.insert((site, diagnostic.message.clone())) {
             return Stop::Reported;
         }
-        let count = self.frames.len();
+        // The chain of one that is only counted is not worth working out.
+        let count =
+            if self.diagnostics.is_full() && diagnostic.severity != Severity::Error { 0 } else { self.frames.len() };
         let near_ends = (0..count).rev().filter(|&level| level < CHAIN_END || level + CHAIN_END >= count);
         let mut chain: Vec<(Site, Label)> = Vec::new();
         for frame in near_ends.map(|level| &self.frames[level]) {
@@ -167,7 +179,7 @@ impl Evaluator {
 
     /// The steps that brought what a frame is working on into its record, from the first.
     fn path(&self, frame: &Frame) -> Vec<Step> {
-        let steps = self.records.history.steps(frame.trail);
+        let steps: Vec<_> = self.records.history.steps(frame.trail).collect();
         let mut path = match frame.focus {
             Focus::Field(name) => self.records.explain(frame.trail, name).into_iter().next().unwrap_or_default(),
             _ => Vec::new(),

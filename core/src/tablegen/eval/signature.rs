@@ -133,6 +133,12 @@ impl Evaluator {
         let asked = named.filter(|_| matches!(op, Op::Isa | Op::Exists | Op::Instances)).unwrap_or(Type::UNKNOWN);
         self.site = site;
         let (call, context) = (Call { op, ty, asked }, self.context());
+        if op == Op::ListConcat {
+            let start = self.parts.len();
+            self.parts.append(&mut operands);
+            self.join_last_lists(start)?;
+            operands = self.parts.split_off(start);
+        }
         match operands[..] {
             [ref rest @ .., last]
                 if *op.row().operands.end() == usize::MAX && !matches!(op, Op::Cond | Op::StrConcat) =>

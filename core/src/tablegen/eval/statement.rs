@@ -1,30 +1,19 @@
-//! What each statement does.
+//! Taking statements in turn, and those that make records or stand around others.
 
 use super::{
     Evaluator, Open, Outcome, Stop,
-    expand::{Entry, Loop, Multiclass},
-    fold::Context,
+    expand::{Entry, Loop},
     lower::Mode,
     names::Role,
 };
 use crate::tablegen::{
-    limits::{Limit, MAX_PARAMETERS},
-    model::{Check, Class, ClassId, DefId, Draft, Event, Field, Kind, Parameter, Symbol, Target, Trail, Type, Value},
+    model::{Draft, Event, Kind, Symbol, Target, Trail, Type, Value},
     operators::Op,
     sources::Site,
-    syntax::ast::{
-        self, Assignment, Body, Declaration, Expr, ExprKind, Name, Reference, Sequence, Statement, StatementKind,
-        TypeName,
-    },
+    syntax::ast::{Assignment, Body, Expr, ExprKind, Name, Reference, Sequence, Statement, StatementKind},
 };
-use alloc::{format, rc::Rc, vec::Vec};
+use alloc::{format, vec::Vec};
 use core::mem;
-
-pub struct Defset {
-    element: Type,
-    defs: Vec<Value>,
-    site: Site,
-}
 
 impl Evaluator {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
@@ -40,7 +29,7 @@ impl Evaluator {
     }
 
     fn statement(&mut self, statement: &Statement) -> Outcome {
-        self.site = statement.keyword;
+        (self.site, self.statement_start) = (statement.keyword, self.records.steps);
         self.check_place(statement)?;
         if let StatementKind::Def(..) | StatementKind::Defm(..) | StatementKind::Class(..) = statement.kind {
             self.records.note_statement(statement.site);
@@ -114,115 +103,6 @@ impl Evaluator {
         Ok(())
     }
 
-    #[inline(never)]
-    fn class(&mut self, name: Name, parameters: &[Declaration], body: &Body, keyword: Site) -> Outcome {
-        let id = self.class_to_define(name)?;
-        let was_declared = self.records.class(id).site != name.site;
-        let trail = self.records.history.push(Trail::default(), Event::Defined, name.site);
-        let class = &mut self.records.classes[id.0 as usize];
-        (class.site, class.heading, class.body.trail) = (name.site, heading(keyword, name, parameters), trail);
-        let name_variable = class.name_variable;
-        self.records.mention(name.site, Target::Class(id));
-        self.scoped(|this| {
-            this.open = Open::Class(id);
-            this.names.body_start = usize::MAX;
-            let declared = this.parameters(name, ":", name_variable, parameters, |this| {
-                &mut this.records.classes[id.0 as usize].parameters
-            });
-            if declared.is_ok() {
-                this.body(Open::Class(id), body, Some(name_variable));
-            }
-            this.open = Open::Nothing;
-            declared
-        })
-        .inspect_err(|_| _ = self.records.class_names.remove(&name.symbol))?;
-        if was_declared {
-            self.spend(self.records.lineages.memory() / 64)?;
-            self.records.spread_parents_of(id)?;
-            self.members.clear();
-        }
-        Ok(())
-    }
-
-    /// A new class, or one that has only been declared so far.
-    fn class_to_define(&mut self, name: Name) -> Outcome<ClassId> {
-        if let Some(&(_, Target::Declared(first, _))) = self.names.aliases.get(&name.symbol) {
-            return Err(self.fail_twice(
-                name.site,
-                format!("there is a type `{}` already", self.text(name.symbol)),
-                first,
-            ));
-        }
-        if let Some(&id) = self.records.class_names.get(&name.symbol) {
-            let Class { parameters, body, site, .. } = self.records.class(id);
-            if parameters.is_empty() && body.values.is_empty() && self.records.parents(body.lineage).is_empty() {
-                return Ok(id);
-            }
-            return Err(self.fail_twice(
-                name.site,
-                format!("there is a class `{}` already", self.text(name.symbol)),
-                *site,
-            ));
-        }
-        self.count_record(0)?;
-        let id = ClassId(self.records.classes.len() as u32);
-        let name_variable = self.qualified(name.symbol, ":", Symbol::NAME, Type::STRING)?;
-        let body = Draft { name: Value::string(name.symbol), ..Draft::default() };
-        let (site, ty) = (name.site, Type::UNKNOWN);
-        self.records.classes.push(Class {
-            name: name.symbol,
-            site,
-            heading: site,
-            ty,
-            parameters: Vec::new(),
-            name_variable,
-            body,
-        });
-        self.records.classes[id.0 as usize].ty = self.records.record_type(&[id]);
-        self.records.class_names.insert(name.symbol, id);
-        Ok(id)
-    }
-
-    /// The variable for a parameter, whose name has its owner's in front.
-    fn qualified(&mut self, owner: Symbol, separator: &str, name: Symbol, ty: Type) -> Outcome<Value> {
-        let name = [self.records.symbols.bytes(owner), separator.as_bytes(), self.records.symbols.bytes(name)].concat();
-        let name = self.records.symbols.intern(&name);
-        Ok(self.records.variable(name, ty)?)
-    }
-
-    /// Declares `NAME` and the parameters, and adds each to the list that `kept` finds.
-    fn parameters(
-        &mut self,
-        owner: Name,
-        separator: &str,
-        name_variable: Value,
-        declarations: &[Declaration],
-        kept: impl Fn(&mut Self) -> &mut Vec<Parameter>,
-    ) -> Outcome {
-        self.names.declare(Name { symbol: Symbol::NAME, site: owner.site }, name_variable, Role::Other);
-        Limit::Parameters.require(declarations.len() <= MAX_PARAMETERS)?;
-        for declaration in declarations {
-            let (name, ty) = (declaration.name, self.declared_type(declaration)?);
-            if let Some(first) = self.names.in_this_scope(name.symbol) {
-                return Err(self.fail_twice(
-                    name.site,
-                    format!("there is a template argument `{}` already", self.text(name.symbol)),
-                    first,
-                ));
-            }
-            let variable = self.qualified(owner.symbol, separator, name.symbol, ty)?;
-            let field = Field { name: name.symbol, ty, may_stay_open: false, site: name.site };
-            let (value, site) = match &declaration.value {
-                Some(expr) => (self.initial_value(expr, ty)?, expr.site),
-                None => (Value::UNSET, name.site),
-            };
-            let default = self.stored(field, value, name.site, site)?;
-            kept(self).push(Parameter { name: name.symbol, variable, default, site: name.site });
-            self.declare_local(name, variable, Role::Parameter);
-        }
-        Ok(())
-    }
-
     fn outer_let(&mut self, assignments: &[Assignment], body: &[Statement], is_scope: bool) -> Outcome {
         let (outer_count, outer_trail) = (self.lets.len(), self.let_trail);
         for assignment in assignments {
@@ -240,55 +120,6 @@ impl Evaluator {
         self.lets.truncate(outer_count);
         self.let_trail = outer_trail;
         Ok(())
-    }
-
-    #[inline(never)]
-    fn multiclass(
-        &mut self,
-        name: Name,
-        parameters: &[Declaration],
-        parents: &[Reference],
-        body: &[Statement],
-        keyword: Site,
-    ) -> Outcome {
-        let (index, target) =
-            (self.multiclasses.len(), Target::Declared(name.site, heading(keyword, name, parameters)));
-        if let Some(Target::Declared(first, _)) =
-            self.names.multiclasses.get(&name.symbol).map(|&first| self.multiclasses[first].target)
-        {
-            return Err(self.fail_twice(
-                name.site,
-                format!("there is a multiclass `{}` already", self.text(name.symbol)),
-                first,
-            ));
-        }
-        let name_variable = self.qualified(name.symbol, "::", Symbol::NAME, Type::STRING)?;
-        self.multiclasses.push(Multiclass {
-            name: name.symbol,
-            target,
-            parameters: Vec::new(),
-            name_variable,
-            entries: Rc::default(),
-        });
-        self.records.declare(name.symbol, name.site, target);
-        self.open_multiclass = Some(index);
-        let outcome = self.scoped(|this| {
-            this.parameters(name, "::", name_variable, parameters, |this| &mut this.multiclasses[index].parameters)?;
-            this.names.multiclasses.insert(name.symbol, index);
-            this.names.start_body();
-            for parent in parents {
-                let mut made = Vec::new();
-                this.enclosures += 1;
-                let outcome = this.expand_multiclass(parent, name_variable, false, &mut made);
-                this.enclosures -= 1;
-                this.recover(outcome);
-                this.keep_in_multiclass(made);
-            }
-            this.statements(body);
-            Ok(())
-        });
-        self.open_multiclass = None;
-        outcome
     }
 
     #[inline(never)]
@@ -367,108 +198,6 @@ impl Evaluator {
         }
         Ok(())
     }
-
-    fn check_new_global(&mut self, name: Name) -> Outcome {
-        let first = match self.global(name.symbol) {
-            Some((_, Target::Def(def))) => self.records.history.origin(self.records.def(def).trail),
-            Some((_, Target::Variable(site, _))) => site,
-            _ => return Ok(()),
-        };
-        Err(self.fail_twice(
-            name.site,
-            format!("there is a def or a global variable `{}` already", self.text(name.symbol)),
-            first,
-        ))
-    }
-
-    fn declare_global(&mut self, name: Name, value: Value) {
-        self.records.declare(name.symbol, name.site, Target::Variable(name.site, value));
-        self.names.globals.entry(name.symbol).or_insert((value, name.site));
-    }
-
-    pub(super) fn defvar(&mut self, name: Name, expr: &Expr) -> Outcome {
-        let field = self.open_draft().and_then(|draft| self.records.shapes[draft.shape].field(name.symbol));
-        if let Some(first) = self.names.in_this_scope(name.symbol).or(field.map(|field| field.site)) {
-            return Err(self.fail_twice(
-                name.site,
-                format!("there is a variable or a field `{}` already", self.text(name.symbol)),
-                first,
-            ));
-        }
-        if self.names.is_global_scope() {
-            self.check_new_global(name)?;
-            self.value(expr, None).map(|value| self.declare_global(name, value))
-        } else {
-            self.value(expr, None).map(|value| self.declare_local(name, value, Role::Other))
-        }
-    }
-
-    fn defset(&mut self, ty: &TypeName, name: Name, body: &[Statement]) -> Outcome {
-        let list = self.type_named(ty)?;
-        let Some(element) = self.records.types.element(list) else {
-            return Err(self.fail_at(ty.site, "a `defset` needs a list type, such as `list<Class>`"));
-        };
-        self.check_new_global(name)?;
-        self.defsets.push(Defset { element, defs: Vec::new(), site: ty.site });
-        self.statements(body);
-        let defs = self.defsets.pop().map(|defset| defset.defs).unwrap_or_default();
-        let list = self.records.list(element, &defs)?;
-        self.declare_global(name, list);
-        Ok(())
-    }
-
-    pub(super) fn join_defsets(&mut self, def: DefId) -> Outcome {
-        let def_type = self.records.def(def).ty;
-        if let Some(misfit) = self.defsets.iter().find(|defset| !self.records.is_a(def_type, defset.element)) {
-            let (site, element) =
-                (self.records.history.origin(self.records.def(def).trail), self.records.show_type(misfit.element));
-            let mut error = self.records.sources.error(
-                site,
-                format!("`{}` is no `{element}`, as its `defset` needs", self.text(self.records.def(def).name)),
-            );
-            error.labels.push(self.records.sources.label(misfit.site, "the `defset` is here"));
-            return Err(self.report(site, error));
-        }
-        self.defsets.iter_mut().for_each(|defset| defset.defs.push(Value::def(def)));
-        Ok(())
-    }
-
-    fn deftype(&mut self, name: Name, ty: &TypeName, whole: Site) -> Outcome {
-        if self.names.aliases.contains_key(&name.symbol) || self.records.class_names.contains_key(&name.symbol) {
-            return Err(self.fail_at(name.site, format!("there is a type `{}` already", self.text(name.symbol))));
-        }
-        let (aliased, target) = (self.type_named(ty)?, Target::Declared(name.site, whole));
-        if self.records.types.classes(aliased).is_some() {
-            return Err(self.fail_at(ty.site, "`deftype` cannot name a class"));
-        }
-        self.records.declare(name.symbol, name.site, target);
-        self.names.aliases.insert(name.symbol, (aliased, target));
-        Ok(())
-    }
-
-    pub(super) fn check(&mut self, check: &ast::Check) -> Outcome<Check> {
-        let condition = check.condition.as_ref().map(|condition| self.value(condition, None)).transpose()?;
-        let (mut message, site) =
-            (self.value(&check.message, None)?, check.condition.as_ref().unwrap_or(&check.message).site);
-        if condition.is_none() && message.as_def().is_some() {
-            message = self.apply(Op::Repr, Type::STRING, &[message], site)?;
-        }
-        Ok(Check { condition, message, site })
-    }
-
-    fn outer_check(&mut self, check: &ast::Check) -> Outcome {
-        let mut check = self.check(check)?;
-        if check.condition.is_none() {
-            check.message = self.substitute_pairs(check.message, &[], Context::LAST)?;
-        }
-        self.emit(Entry::Check(check))
-    }
-}
-
-/// From a keyword to the last parameter.
-fn heading(keyword: Site, name: Name, parameters: &[Declaration]) -> Site {
-    keyword
-        .to(parameters.last().map_or(name.site, |last| last.value.as_ref().map_or(last.name.site, |value| value.site)))
 }
 
 fn defined_name(statement: &Statement) -> Option<Symbol> {

@@ -76,21 +76,22 @@ impl History {
     }
 
     /// The steps with the shared ones spelled out, newest first.
-    pub fn steps(&self, trail: Trail) -> Vec<Step> {
-        let mut steps = Vec::new();
-        for step in self.own_steps(trail) {
-            let start = steps.len();
-            match step.event {
-                Event::Listed => {}
-                Event::Shared(shared) => steps.extend(self.own_steps(shared)),
-                _ => steps.push(step),
+    pub fn steps(&self, trail: Trail) -> impl Iterator<Item = Step> {
+        let (mut own, mut shared) = (self.own_steps(trail), Vec::new());
+        core::iter::from_fn(move || {
+            while shared.is_empty() {
+                match own.next()? {
+                    Step { event: Event::Listed, .. } => {}
+                    Step { event: Event::Shared(trail), .. } => shared.extend(self.own_steps(trail)),
+                    step => return Some(step),
+                }
+                // These are taken from the end. That suits loops, which act on a record from the inside.
+                if let Some(Step { event: Event::Let { .. }, .. }) = shared.first() {
+                    shared.reverse();
+                }
             }
-            // Loops are entered from the outside, but they act on a record from the inside.
-            if steps.get(start).is_some_and(|step| !matches!(step.event, Event::Let { .. })) {
-                steps[start..].reverse();
-            }
-        }
-        steps
+            shared.pop()
+        })
     }
 
     /// Where the record is defined.
@@ -103,37 +104,31 @@ impl History {
     }
 }
 
-/// A record whose steps are being searched from the newest.
-struct Search {
-    steps: Vec<Step>,
-    next: usize,
-}
-
 impl Records {
     /// How a field got its value, newest first. Each path starts with a step that set the field, or some of its
     /// bits, and goes on with the inheritances, loops and `defm`s that carried the value into the record.
     pub(in crate::tablegen) fn explain(&self, trail: Trail, name: Symbol) -> Vec<Vec<Step>> {
-        let mut paths = Vec::new();
-        let mut searches = vec![Search { steps: self.history.steps(trail), next: 0 }];
-        while let Some(search) = searches.last_mut() {
-            let Some(&step) = search.steps.get(search.next) else { break };
-            search.next += 1;
+        // The steps passed so far that carry whatever is found further on, and the bits that newer `let`s have set.
+        let (mut paths, mut carriers, mut settled) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut steps = self.history.steps(trail);
+        while let Some(step) = steps.next() {
             match step.event {
                 Event::Declared { field, .. } | Event::Let { field, .. } if field == name => {
-                    let carriers = searches.iter().rev().enumerate().flat_map(|(level, search)| {
-                        let (newer, entered) = (&search.steps[..search.next - 1], search.steps[search.next - 1]);
-                        let newer = newer.iter().rev().filter(|step| step.repeats());
-                        (level > 0).then_some(entered).into_iter().chain(newer.copied())
-                    });
-                    paths.push([step].into_iter().chain(carriers).collect());
-                    if !matches!(step.event, Event::Let { bits, .. } if bits != Value::UNSET) {
+                    let bits = if let Event::Let { bits, .. } = step.event { bits } else { Value::UNSET };
+                    let before = settled.len();
+                    settled.extend(self.values.parts(bits).iter().copied());
+                    if bits == Value::UNSET || settled.len() > before {
+                        paths.push([step].into_iter().chain(carriers.iter().rev().copied()).collect());
+                    }
+                    if bits == Value::UNSET {
                         break;
                     }
                 }
                 Event::Inherited { class, .. } if self.shapes[self.class(class).body.shape].slot(name).is_some() => {
-                    searches.push(Search { steps: self.history.steps(self.class(class).body.trail), next: 0 });
+                    carriers.push(step);
+                    steps = self.history.steps(self.class(class).body.trail);
                 }
-                _ => {}
+                _ => carriers.extend(step.repeats().then_some(step)),
             }
         }
         paths

@@ -357,6 +357,7 @@ impl Records {
         let node = self.summarise(kind, ty, detail, parts)?;
         let tag = if node.needs == Needs::NOTHING { SETTLED_NODE } else { OPEN_NODE };
         let value = Value::tagged(tag, self.values.nodes.len() as u32);
+        self.steps += 8;
         self.values.nodes.push(node);
         self.values.parts.extend_from_slice(parts);
         self.values.table.insert_unique(spread(hash), (hash, value), |entry| spread(entry.0));
@@ -366,7 +367,10 @@ impl Records {
     fn summarise(&self, kind: Kind, ty: Type, detail: u32, parts: &[Value]) -> Result<Node, Limit> {
         let (start, len) = (self.values.parts.len() as u32, parts.len() as u32);
         let (flags, needs) = (CONCRETE | COMPLETE, Needs::NOTHING);
-        let mut node = Node { kind, flags, height: 0, ty, detail, needs, note: 0, weight: len, start, len };
+        let weight_of = |text: Symbol| self.symbols.bytes(text).len() as u32 / 8;
+        let is_named = matches!(kind, Kind::Variable | Kind::Member);
+        let weight = len + if is_named { weight_of(Symbol(detail)) } else { 0 };
+        let mut node = Node { kind, flags, height: 0, ty, detail, needs, note: 0, weight, start, len };
         for &part in parts {
             if part.is_node() {
                 let inner = self.values.node(part);
@@ -378,14 +382,15 @@ impl Records {
                     // The next pass turns such a bit into `bit{0}`.
                     node.needs = node.needs.and(Needs::ANY_PASS);
                 }
-            } else if let Some(text) = part.as_text() {
-                node.weight = node.weight.saturating_add(self.symbols.bytes(text).len() as u32 / 8);
+            } else if let Some(text) = part.as_text().or(part.as_def().map(|def| self.def(def).name)) {
+                node.weight = node.weight.saturating_add(weight_of(text));
             } else if part == Value::UNSET {
                 node.flags &= !COMPLETE;
             }
         }
         node.needs = node.needs.and(match kind {
-            Kind::Variable | Kind::AnonymousName => Needs::variable(self.symbols.bytes(node.name())),
+            Kind::Variable => Needs::variable(self.symbols.bytes(node.name())),
+            Kind::AnonymousName => Needs::variable(self.symbols.bytes(node.name())).and(Needs::LAST_PASS),
             Kind::Call(Op::Cast | Op::Exists | Op::Instances) => Needs::LAST_PASS,
             Kind::Call(op) if op.is_decided_by(self.values.as_number(parts[0])) => Needs::ANY_PASS,
             _ => Needs::NOTHING,

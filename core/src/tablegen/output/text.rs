@@ -1,6 +1,10 @@
 //! Types, values and records in the form of `--print-records`.
 
-use super::{Format, Precedents, Sink, drain_if_full, put_int, put_joined};
+use super::{
+    Out, Sink,
+    precedents::{Format, Precedents},
+    put_int,
+};
 use crate::tablegen::{
     model::{Class, ClassId, Def, Field, Kind, Lineage, Records, ShapeId, Symbol, Type, TypeKind, Value},
     operators::Op,
@@ -20,7 +24,7 @@ impl Format for Text {
         first
     }
 
-    fn put_field(records: &Records, out: &mut Vec<u8>, shape: ShapeId, slot: usize, value: Value) {
+    fn put_field(records: &Records, out: &mut Out, shape: ShapeId, slot: usize, value: Value) {
         let Field { name, ty, may_stay_open, .. } = records.shapes[shape].fields[slot];
         out.extend_from_slice(b"  ");
         if may_stay_open {
@@ -31,7 +35,8 @@ impl Format for Text {
     }
 }
 
-fn shown(mut text: Vec<u8>) -> String {
+fn shown(put: impl FnOnce(&mut Out)) -> String {
+    let mut text = Out::gather(SHOWN_BYTES, put);
     if text.len() > SHOWN_BYTES {
         text.truncate(SHOWN_BYTES);
         text.extend_from_slice(b"...");
@@ -42,49 +47,46 @@ fn shown(mut text: Vec<u8>) -> String {
 impl Records {
     /// Writes what `llvm-tblgen --print-records` prints.
     pub fn write_text<E>(&self, sink: &mut Sink<E>) -> Result<(), E> {
-        let mut out = b"------------- Classes -----------------\n".to_vec();
-        for class in self.sorted_classes() {
-            out.extend_from_slice(b"class ");
-            self.put_class(&mut out, self.class(class));
-            drain_if_full(&mut out, sink)?;
-        }
+        Out::stream(sink, |out| self.put_all_text(out))
+    }
+
+    fn put_all_text(&self, out: &mut Out) {
+        out.extend_from_slice(b"------------- Classes -----------------\n");
+        out.put_joined(self.sorted_classes(), b"", |out, class| self.put_class(out, self.class(class)));
         out.extend_from_slice(b"------------- Defs -----------------\n");
         let mut precedents = Precedents::new();
-        for def in self.sorted_defs() {
-            let def = self.def(def);
+        for def in self.sorted_defs().into_iter().map(|def| self.def(def)) {
+            if !out.takes_record() {
+                return;
+            }
             out.extend_from_slice(b"def ");
-            self.put_symbol(&mut out, def.name);
-            self.put_opening(&mut out, def.lineage);
-            precedents.put_fields::<Text>(self, &mut out, def);
+            self.put_symbol(out, def.name);
+            self.put_opening(out, def.lineage);
+            precedents.put_fields::<Text>(self, out, def);
             out.extend_from_slice(b"}\n");
-            drain_if_full(&mut out, sink)?;
         }
-        sink(&out)
     }
 
     /// A value for a person to read, cut short if it is long.
     pub(in crate::tablegen) fn show(&self, value: Value) -> String {
-        let mut text = Vec::new();
-        self.put_value(&mut text, value);
-        shown(text)
+        shown(|out| self.put_value(out, value))
     }
 
     pub(in crate::tablegen) fn show_type(&self, ty: Type) -> String {
-        let mut text = Vec::new();
-        self.put_type(&mut text, ty);
-        shown(text)
+        shown(|out| self.put_type(out, ty))
     }
 
     /// A record's name, which may be an expression yet.
     pub(in crate::tablegen) fn show_name(&self, name: Value) -> String {
-        name.as_text().map_or_else(|| self.show(name), |name| self.symbols.text(name).into_owned())
+        name.as_text().map_or_else(|| self.show(name), |name| shown(|out| self.put_symbol(out, name)))
     }
 
-    fn put_class(&self, out: &mut Vec<u8>, class: &Class) {
+    fn put_class(&self, out: &mut Out, class: &Class) {
+        out.extend_from_slice(b"class ");
         self.put_symbol(out, class.name);
         if !class.parameters.is_empty() {
             out.push(b'<');
-            put_joined(out, &class.parameters, b", ", |out, parameter| {
+            out.put_joined(&class.parameters, b", ", |out, parameter| {
                 let variable = self.values.node(parameter.variable);
                 self.put_declaration(out, variable.ty, variable.name(), parameter.default);
             });
@@ -93,20 +95,20 @@ impl Records {
         self.put_body(out, class.body.lineage, class.body.shape, &class.body.values);
     }
 
-    pub(in crate::tablegen) fn put_def(&self, out: &mut Vec<u8>, def: &Def) {
+    pub(in crate::tablegen) fn put_def(&self, out: &mut Out, def: &Def) {
         self.put_symbol(out, def.name);
         self.put_body(out, def.lineage, def.shape, self.values_of(def));
     }
 
-    fn put_body(&self, out: &mut Vec<u8>, lineage: Lineage, shape: ShapeId, values: &[Value]) {
+    fn put_body(&self, out: &mut Out, lineage: Lineage, shape: ShapeId, values: &[Value]) {
         self.put_opening(out, lineage);
-        for slot in Text::order(self, shape) {
-            Text::put_field(self, out, shape, slot, values[slot]);
-        }
+        out.put_joined(Text::order(self, shape), b"", |out, slot| {
+            Text::put_field(self, out, shape, slot, values[slot])
+        });
         out.extend_from_slice(b"}\n");
     }
 
-    fn put_opening(&self, out: &mut Vec<u8>, lineage: Lineage) {
+    fn put_opening(&self, out: &mut Out, lineage: Lineage) {
         let superclasses = self.superclasses(lineage);
         out.extend_from_slice(if superclasses.is_empty() { b" {" } else { b" {\t//" });
         for &class in superclasses {
@@ -116,7 +118,7 @@ impl Records {
         out.push(b'\n');
     }
 
-    fn put_declaration(&self, out: &mut Vec<u8>, ty: Type, name: Symbol, value: Value) {
+    fn put_declaration(&self, out: &mut Out, ty: Type, name: Symbol, value: Value) {
         match value.is_code() {
             true => out.extend_from_slice(b"code"),
             false => self.put_type(out, ty),
@@ -128,15 +130,15 @@ impl Records {
     }
 
     #[inline]
-    fn put_symbol(&self, out: &mut Vec<u8>, symbol: Symbol) {
+    fn put_symbol(&self, out: &mut Out, symbol: Symbol) {
         out.extend_from_slice(self.symbols.bytes(symbol));
     }
 
-    fn put_class_name(&self, out: &mut Vec<u8>, class: ClassId) {
+    fn put_class_name(&self, out: &mut Out, class: ClassId) {
         self.put_symbol(out, self.class(class).name);
     }
 
-    fn put_type(&self, out: &mut Vec<u8>, mut ty: Type) {
+    fn put_type(&self, out: &mut Out, mut ty: Type) {
         let mut lists = 0;
         loop {
             match self.types.kind(ty) {
@@ -158,15 +160,15 @@ impl Records {
                 TypeKind::Record(classes) if classes.len() == 1 => self.put_class_name(out, classes[0]),
                 TypeKind::Record(classes) => {
                     out.push(b'{');
-                    put_joined(out, classes.iter(), b", ", |out, &class| self.put_class_name(out, class));
+                    out.put_joined(classes.iter(), b", ", |out, &class| self.put_class_name(out, class));
                     out.push(b'}');
                 }
             }
-            return out.resize(out.len() + lists, b'>');
+            return out.extend(core::iter::repeat_n(b'>', lists));
         }
     }
 
-    pub(in crate::tablegen) fn put_value(&self, out: &mut Vec<u8>, value: Value) {
+    pub(in crate::tablegen) fn put_value(&self, out: &mut Out, value: Value) {
         if value.is_node() {
             self.put_node(out, value);
         } else if let Some(def) = value.as_def() {
@@ -183,9 +185,10 @@ impl Records {
         }
     }
 
-    fn put_node(&self, out: &mut Vec<u8>, value: Value) {
+    fn put_node(&self, out: &mut Out, value: Value) {
         let (node, parts) = (self.values.node(value), self.values.parts(value));
         match node.kind {
+            _ if !out.goes_on() => {}
             Kind::Atom | Kind::Variable | Kind::AnonymousName => self.put_symbol(out, node.name()),
             Kind::Bits => {
                 out.extend_from_slice(b"{ ");
@@ -197,12 +200,13 @@ impl Records {
                         out.extend_from_slice(b", ");
                     }
                 }
-                out.truncate(out.len() - if parts.is_empty() { 0 } else { 2 });
+                let end = out.len() - if parts.is_empty() { 0 } else { 2 };
+                out.truncate(end);
                 out.extend_from_slice(b" }");
             }
             Kind::List => {
                 out.push(b'[');
-                put_joined(out, parts, b", ", |out, &element| self.put_value(out, element));
+                out.put_joined(parts, b", ", |out, &element| self.put_value(out, element));
                 out.push(b']');
             }
             Kind::Dag => {
@@ -211,7 +215,7 @@ impl Records {
                 self.put_dag_part(out, operator);
                 if !arguments.is_empty() {
                     out.push(b' ');
-                    put_joined(out, arguments.chunks(2), b", ", |out, argument| self.put_dag_part(out, argument));
+                    out.put_joined(arguments.chunks(2), b", ", |out, argument| self.put_dag_part(out, argument));
                 }
                 out.push(b')');
             }
@@ -241,7 +245,7 @@ impl Records {
         }
     }
 
-    fn put_dag_part(&self, out: &mut Vec<u8>, value_and_name: &[Value]) {
+    fn put_dag_part(&self, out: &mut Out, value_and_name: &[Value]) {
         self.put_value(out, value_and_name[0]);
         if let Some(name) = value_and_name[1].as_text() {
             out.extend_from_slice(b":$");
@@ -249,13 +253,13 @@ impl Records {
         }
     }
 
-    fn put_pairs(&self, out: &mut Vec<u8>, parts: &[Value]) {
-        put_joined(out, parts.chunks(2), b", ", |out, pair| {
-            put_joined(out, pair, b": ", |out, &part| self.put_value(out, part));
+    fn put_pairs(&self, out: &mut Out, parts: &[Value]) {
+        out.put_joined(parts.chunks(2), b", ", |out, pair| {
+            out.put_joined(pair, b": ", |out, &part| self.put_value(out, part));
         });
     }
 
-    fn put_call(&self, out: &mut Vec<u8>, op: Op, type_argument: Type, operands: &[Value]) {
+    fn put_call(&self, out: &mut Out, op: Op, type_argument: Type, operands: &[Value]) {
         if let Op::Element | Op::Slice | Op::Through = op {
             self.put_value(out, operands[0]);
             out.extend_from_slice(if op == Op::Through { b"..." } else { b"[" });
@@ -272,12 +276,10 @@ impl Records {
         out.push(b'(');
         match op {
             Op::Cond => self.put_pairs(out, operands),
-            _ => {
-                put_joined(out, operands.iter().enumerate(), b", ", |out, (index, &operand)| match operand.as_text() {
-                    Some(name) if op.variables().contains(&index) => self.put_symbol(out, name),
-                    _ => self.put_value(out, operand),
-                })
-            }
+            _ => out.put_joined(operands.iter().enumerate(), b", ", |out, (index, &operand)| match operand.as_text() {
+                Some(name) if op.variables().contains(&index) => self.put_symbol(out, name),
+                _ => self.put_value(out, operand),
+            }),
         }
         out.push(b')');
     }

@@ -9,7 +9,7 @@ use crate::{
     source::{Action, Diagnostic, Diagnostics, FileId, Span},
     tablegen::{
         Dialect, Includes, Options,
-        limits::{MAX_ERRORS, MAX_NESTING},
+        limits::MAX_NESTING,
         model::{Records, Symbol},
         sources::Site,
     },
@@ -118,13 +118,9 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         let broken = self.reject(self.site, format!("this is nested deeper than the limit of {MAX_NESTING} levels"));
-        self.give_up();
-        Err(broken)
-    }
-
-    fn give_up(&mut self) {
         self.stream.abandon();
         self.token = Token::End;
+        Err(broken)
     }
 
     pub(super) fn error(&self, site: Site, message: impl Into<String>) -> Diagnostic {
@@ -172,9 +168,6 @@ impl<'a> Parser<'a> {
     /// the `}` around it or a keyword that `resumes`, given whether that keyword is within further braces.
     pub(super) fn recover(&mut self, braces: u32, resumes: impl Fn(Keyword, bool) -> bool) {
         loop {
-            if self.stream.diagnostics.error_count() >= MAX_ERRORS {
-                self.give_up();
-            }
             let is_inside = self.braces > braces;
             match self.token {
                 Token::End => return,

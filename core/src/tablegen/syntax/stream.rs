@@ -5,7 +5,7 @@ use crate::{
     source::{Diagnostic, Diagnostics, FileId, MAX_SOURCE_BYTES, Severity, closest},
     tablegen::{
         Dialect, Includes, Options,
-        limits::{MAX_INCLUDE_DEPTH, MAX_INCLUDES},
+        limits::{MAX_ERRORS, MAX_INCLUDE_DEPTH, MAX_INCLUDES},
         model::{Records, Symbol, Target},
         operators::{OPERATORS, Op},
         sources::Site,
@@ -105,6 +105,9 @@ impl<'a> Stream<'a> {
 
     pub fn next(&mut self) -> (Token, Site) {
         loop {
+            if self.diagnostics.error_count() >= MAX_ERRORS {
+                self.abandon();
+            }
             let (lexeme, start) = self.reader.next_but_comments();
             let site = self.reader.site(start);
             if lexeme == Lexeme::Mark(b'#') && self.reader.scanner.starts_line && self.follow_directive() {
@@ -113,7 +116,6 @@ impl<'a> Stream<'a> {
             let text = &self.reader.text.as_bytes()[start..self.reader.scanner.at];
             let token = match lexeme {
                 Lexeme::Word => Token::Name(self.records.symbols.intern(text)),
-
                 Lexeme::Mark(mark) => Token::Mark(mark),
                 Lexeme::Keyword(Keyword::Include) => {
                     self.include();
@@ -208,6 +210,9 @@ impl<'a> Stream<'a> {
         match flaw {
             Flaw::Character if self.records.sources.text(site).starts_with("```") => {
                 self.reject(site, "this is a Markdown fence; keep only the TableGen within it")
+            }
+            Flaw::Character if self.records.sources.text(site).starts_with('\x1b') => {
+                self.reject(site, "this starts a terminal's colour code; copy the text without colours")
             }
             Flaw::Character => {
                 let character = self.records.sources.text(site).chars().next().unwrap_or_default();

@@ -85,6 +85,13 @@ fn words_may_be_wider_than_any_integer() {
 }
 
 #[test]
+fn a_field_past_the_limit_is_no_instruction() {
+    with_set("def W { bits<1025> Inst = 1; }", |set, records| {
+        assert_eq!(set.encode(records, "W").unwrap_err(), "`W` has no bits set in a field `Inst` of up to 1024 bits");
+    });
+}
+
+#[test]
 fn overlaps_are_pairs_that_one_word_matches() {
     let text = "class I { bits<4> Inst; bit x; bit y; }
         def Twice : I { let Inst = {x, x, 1, 1}; }

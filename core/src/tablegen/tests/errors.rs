@@ -68,6 +68,12 @@ fn fixes_mend_the_text() {
 }
 
 #[test]
+fn the_first_of_equally_near_names_is_suggested() {
+    let names: String = ('a'..='y').map(|last| format!("defvar list_{last} = 1;")).collect();
+    check(&(names + "defvar b = list_z;"), "1: `list_z` is not defined\n  write `list_a`");
+}
+
+#[test]
 fn lines_from_a_body_are_told_where_they_belong() {
     check(
         "bit b;\nlet a = b;",
@@ -87,18 +93,23 @@ fn what_would_not_end_is_refused_by_its_limit() {
         ("include \"self.td\"", "levels deep"),
         ("class A; class B : A; class A : B;", "inherit from itself"),
         ("foreach i = 0...4000000000 in def X#i;", "longer than"),
-        ("foreach i = 0...9999 in foreach j = 0...9999 in def X#i#j;", "rounds"),
+        ("foreach i = 0...9999 in foreach j = 0...9999 in def X#i#j;", "records"),
+        (
+            r#"defvar s = !foldl("x", !range(22), t, i, t # t); foreach i = 0...9999 in def { int n = !find(s, "x", i); }"#,
+            "one statement",
+        ),
         ("def X { bits<4000000000> a; }", "wider than"),
         ("def X { dag a = !foldl((? 1), !range(60), s, i, (? s, s)); }", "parts"),
         ("def X { dag a = !foldl((? 1), !range(9999), s, i, (? s)); }", "nested deeper"),
         ("defvar a = !subst(\"\", \"a\", \"b\");", "empty string"),
+        (&format!("class A; def {0} : A; defvar l = !listsplat({0}, 999999);", "N".repeat(999)), "parts"),
         (&format!("defvar a = {};", "[".repeat(9999)), "nested deeper"),
         (&"if 1 then ".repeat(9999), "nested deeper"),
         (&format!("class A0; {diamonds}"), "superclasses"),
     ];
     for (text, part) in cases {
         let diagnostics = run_deep(text);
-        assert!(diagnostics[0].message.contains(part), "{}", diagnostics[0].message);
+        assert!(diagnostics.first().is_some_and(|error| error.message.contains(part)), "{text:.99}: {diagnostics:?}");
     }
 }
 
@@ -113,6 +124,21 @@ fn the_limit_on_recursion_is_above_real_use() {
     assert_eq!(*run_deep(text), []);
 }
 
+#[test]
+fn a_loop_that_a_test_keeps_short_is_not_taken_for_a_long_one() {
+    let text = "foreach i = 0...9999 in if !eq(i, 0) then foreach j = 0...999 in def X#j;";
+    assert_eq!(run(text).value.listed.len(), 1000);
+}
+
+#[test]
+fn a_search_that_runs_out_of_steps_gives_no_answer() {
+    let text = format!("def X {{ bit b = !match(\"{}y\", \"x*y\"); }}", "x".repeat(2000));
+    let (main, options) =
+        (File { name: "a.td".into(), text: text.into() }, Options { max_steps: 1000, ..Options::default() });
+    let diagnostics = evaluate(main, &options, &mut |_, _| unreachable!()).diagnostics;
+    assert_eq!(diagnostics[0].message, "the evaluation does not end within the limit of 1000 steps");
+}
+
 /// Unoptimised frames are several times the size of the page's.
 fn run_deep(text: &str) -> Diagnostics {
     let thread = std::thread::Builder::new().stack_size(8 << 20);
@@ -121,6 +147,8 @@ fn run_deep(text: &str) -> Diagnostics {
 
 #[test]
 fn a_flood_of_errors_stops_early() {
-    let diagnostics = run(&"def X : Nope;\n".repeat(10_000)).diagnostics;
-    assert!(diagnostics.len() < 110 && diagnostics.last().unwrap().message.starts_with("the rest is not read"));
+    for line in ["def X : Nope;\n", "include \"nope.td\"\n", "#endif\n", "def X {};"] {
+        let diagnostics = run(&line.repeat(10_000)).diagnostics;
+        assert!(diagnostics.len() < 110 && diagnostics.last().unwrap().message.starts_with("the rest is not read"));
+    }
 }

@@ -33,6 +33,13 @@ fn json_is_llvms() {
 }
 
 #[test]
+fn a_def_named_as_a_json_key_does_not_double_it() {
+    let (records, mut bytes) = (run(r#"def "!instanceof"; def "!tablegen_json_version";"#).value, Vec::new());
+    records.write_json(&mut |piece| std::io::Write::write_all(&mut bytes, piece)).unwrap();
+    assert!(bytes.starts_with(br#"{"!instanceof":{},"!tablegen_json_version":{"!anonymous":false,"#));
+}
+
+#[test]
 fn a_file_as_windows_saves_it_reads_the_same() {
     let saved =
         format!("\u{feff}#ifndef GUARD\n#define GUARD\n{TINY_ISA}#endif").replace('\n', "\r\n").replace("  ", "\t");
@@ -92,4 +99,28 @@ fn text_in_the_older_dialect_gets_a_hint() {
         assert_eq!(run(text).diagnostics[0].fixes.last().unwrap().action, Action::set("dialect", "dxc"), "{text}");
         assert_eq!(*run_in(Dialect::Dxc, text).diagnostics, []);
     }
+}
+
+#[test]
+fn a_long_record_is_handed_on_in_short_pieces() {
+    let records =
+        run(r#"class A<int n> { dag d = (? !listsplat("a\"b", 100000)); int N = n; } def X : A<1>; def Y : A<2>;"#)
+            .value;
+    let (mut json, mut longest) = (Vec::new(), 0);
+    let written = records.write_json::<()>(&mut |piece| {
+        longest = piece.len().max(longest);
+        json.extend_from_slice(piece);
+        Ok(())
+    });
+    assert!(written.is_ok() && longest < 500_000, "{longest}");
+    let json: serde_json::Value = serde_json::from_slice(&json).unwrap();
+    assert_eq!(json["X"]["d"]["printable"], format!("(? [{}])", ["\"a\"b\""; 100_000].join(", ")));
+    assert!(json["X"]["d"] == json["Y"]["d"] && json["Y"]["N"] == 2);
+
+    let mut calls = 0;
+    let mut refuse = |_: &[u8]| {
+        calls += 1;
+        Err(calls)
+    };
+    assert_eq!(records.write_text(&mut refuse), Err(1));
 }
