@@ -1,8 +1,4 @@
-//! Parses, checks, encodes and runs shader languages, with no I/O and no `std`.
-//!
-//! Each language is a cargo feature and a module of the same name. All of them report through
-//! [`source::Diagnostic`] and describe a text to an editor through [`analysis::Document`].
-
+#![doc = include_str!("../README.md")]
 #![no_std]
 
 extern crate alloc;
