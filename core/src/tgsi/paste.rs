@@ -158,12 +158,17 @@ fn lost_statement(text: &Embedded, pasted: &str, shader: &Shader) -> Option<Diag
         return None;
     }
     let has_end = shader.instructions().any(|(it, _)| it.opcode == Opcode::End);
+    let text_end = text.span().end as usize;
+    if !has_end && text.host() == Host::Literal && embedded::is_before_long_joint(pasted, text_end) {
+        let limit = embedded::MAX_JOINT;
+        let message = format!("the shader may go on, but literals over {limit} bytes apart are not joined");
+        return Some(Diagnostic::error(Span::at(text_end), message));
+    }
     let end = if has_end { text.to_pasted(*shader.spans.last()?).start } else { u32::MAX };
     // Between literals, it would be in a comment.
     let mut skipped = text.left_out().take_while(|span| text.host() == Host::Prefixed && span.end <= end);
     let lost = skipped.find_map(|span| pasted[span.range()].split('\n').find_map(statement_in)).or_else(|| {
-        let from = text.span().end as usize;
-        let ahead = pasted[from..pasted.floor_char_boundary(from + 1024)].split('\n').take(LINES_AHEAD);
+        let ahead = pasted[text_end..pasted.floor_char_boundary(text_end + 1024)].split('\n').take(LINES_AHEAD);
         ahead
             .take_while(|line| !has_end && !line.split('\\').any(|it| possible_header(it).is_some()))
             .find_map(statement_in)

@@ -307,6 +307,13 @@ fn no_statement_is_silently_left_out() {
 }
 
 #[test]
+fn literals_too_far_apart_are_refused() {
+    let pasted = |len: usize| format!("\"FRAG\\nKILL\\n\"\n/*{}*/\n\"END\"", "x".repeat(len));
+    assert_eq!(assemble(&pasted(4000), Mesa), assemble("FRAG KILL END", Mesa));
+    assert!(load(&pasted(5000), Mesa, 1).diagnostics[0].message.contains("not joined"));
+}
+
+#[test]
 fn a_later_shader_has_places_in_the_pasted_text() {
     let pasted = "a = \"VERT\\nEND\\n\";\nb = \"FRAG\\n\"\n    \"KILL\\nMOVE\\n\";";
     let second = load(pasted, Mesa, 2);

@@ -192,7 +192,17 @@ fn skip_joint(pasted: &str, end: usize, text: &mut Embedded, comments_end: &mut 
 }
 
 /// Literals further apart than this many bytes are not joined, which keeps the search linear.
-const MAX_JOINT: usize = 4096;
+pub const MAX_JOINT: usize = 4096;
+
+/// Whether so much space and comment follows a literal's text at `end` that a next one would not have been joined.
+pub fn is_before_long_joint(pasted: &str, end: usize) -> bool {
+    let window = &pasted[end..pasted.floor_char_boundary(end + MAX_JOINT)];
+    let mut rest = window.trim_start_matches(['"', '\'']).trim_start();
+    while let Some(closer) = [("//", "\n"), ("/*", "*/")].iter().find(|it| rest.starts_with(it.0)).map(|it| it.1) {
+        rest = rest.find(closer).map_or("", |at| rest[at + closer.len()..].trim_start());
+    }
+    rest.is_empty() && end + window.len() < pasted.len()
+}
 
 /// The length of a macro's `(…)`, if it is short and has no literal.
 fn arguments_len(text: &str) -> usize {

@@ -10,6 +10,7 @@ mod map;
 mod prefix;
 
 pub use hex::{HexWords, Notation};
+pub use literal::{MAX_JOINT, is_before_long_joint};
 pub use map::{Embedded, Host};
 
 use super::Span;
