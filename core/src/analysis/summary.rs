@@ -53,6 +53,7 @@ pub struct Export {
     /// The name to save it under.
     pub file_name: String,
     /// Its content.
+    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
     /// Whether it is UTF-8 text, which the clipboard can hold.
     pub is_text: bool,

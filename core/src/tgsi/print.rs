@@ -25,7 +25,7 @@ pub(super) fn exact_text(shader: &Shader) -> String {
     print_with(shader, None)
 }
 
-/// The shortest decimal that reads back as `value`.
+/// The shortest decimal that reads back as `value`. The standard library does this with far more code to download.
 pub(super) fn float_text(value: impl zmij::Float) -> String {
     zmij::Buffer::new().format(value).into()
 }

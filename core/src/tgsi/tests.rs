@@ -196,6 +196,11 @@ fn a_dump_that_is_cut_short_keeps_only_its_whole_words() {
 }
 
 #[test]
+fn a_long_decimal_halfway_between_two_floats_rounds_to_even() {
+    assert_eq!(assemble("VERT IMM FLT32 {0.01037291204556822776794433593750, 0, 0, 0}", Mesa)[3], 0x3c29_f326);
+}
+
+#[test]
 fn like_mesa_rounds_as_c_does() {
     let shader = parse("VERT IMM FLT32 {0.03125, -0.00001, 1e20, -nan} IMM FLT64 {0.1, -3}", Mesa).value;
     let wanted = "VERT\nIMM[0] FLT32 {    0.0312,    -0.0000, 100000002004087734272.0000,       -nan}\n\

@@ -7,7 +7,6 @@ use crate::{
 };
 use alloc::format;
 use core::num::IntErrorKind;
-use lexical_parse_float::FromLexical;
 
 impl Parser<'_> {
     pub(super) fn immediate(&mut self) -> Outcome {
@@ -156,8 +155,8 @@ impl Parser<'_> {
         let hex = || hex_float(text).filter(|_| dialect == Dialect::Mesa || is_wide && dialect == Dialect::Mesa11);
         // Mesa rounds once; the others go through a double.
         let value =
-            if dialect == Dialect::Mesa && !is_wide { decimal::<f32>(text).map(f64::from) } else { decimal(text) };
-        let Some(value) = value.or_else(hex).filter(|_| !is_wide || at.is_multiple_of(2)) else {
+            if dialect == Dialect::Mesa && !is_wide { text.parse::<f32>().map(f64::from) } else { text.parse() };
+        let Some(value) = value.ok().or_else(hex).filter(|_| !is_wide || at.is_multiple_of(2)) else {
             return Err(self.bad_value(span, "a number, or `0x` and eight hex digits"));
         };
         if !(if is_wide { value.is_finite() } else { (value as f32).is_finite() }) {
@@ -182,13 +181,9 @@ impl Parser<'_> {
             return self.expected("a number");
         }
         let error = Diagnostic::error(span, format!("expected {what}, found {}", self.quote(span)));
-        let meant = text.strip_suffix(['f', 'F']).filter(|bare| decimal::<f64>(bare).is_some());
+        let meant = text.strip_suffix(['f', 'F']).filter(|bare| bare.parse::<f64>().is_ok());
         self.fail(meant.into_iter().fold(error, advice::write_instead))
     }
-}
-
-fn decimal<Float: FromLexical>(text: &str) -> Option<Float> {
-    Float::from_lexical(text.as_bytes()).ok()
 }
 
 /// The bits of the nearest float. A cast may give any NaN, so those are built here.
