@@ -260,6 +260,9 @@ impl<'a> Parser<'a> {
     /// Closes the innermost block. Its labels are now all known, so earlier uses of them resolve.
     pub(super) fn close_scope(&mut self) {
         let block = self.scopes.blocks.pop().unwrap_or_default();
+        if block.bindings == self.scopes.bindings.len() && self.scopes.depth() > 0 {
+            return;
+        }
         let mut kept = block.pending;
         for at in block.pending..self.scopes.pending.len() {
             let pending @ Pending { operand, name, number } = self.scopes.pending[at];
