@@ -3,7 +3,8 @@
 use crate::{
     failure::{Failure, Outcome},
     input::Source,
-    output, report,
+    output,
+    report::{self, or_report},
     run::{RunOptions, job::JobOption},
 };
 use opscope_core::{
@@ -11,9 +12,8 @@ use opscope_core::{
     ptx::{
         self,
         run::{JobResult, Program, find_kernel, job_kernel},
-        syntax::{FunctionId, Module},
+        syntax::Module,
     },
-    source::Diagnostics,
 };
 use std::path::{Path, PathBuf};
 
@@ -58,13 +58,13 @@ impl Command {
                 let (source, module) = read(&file)?;
                 let (program, launch, _) = prepare(&source, &module, &job)?;
                 let written = wgsl::write(&program.kernel, &wgsl::Target::of(&launch), Some(&source.text));
-                let text = written.or_else(|refusal| refuse(&source, &refusal.into()))?.text;
+                let text = or_report(&source, written)?.text;
                 output::write(None, |out| out.write_all(text.as_bytes()))
             }
             Self::Job { kernel, file } => {
                 let (source, module) = read(&file)?;
                 let kernel = find_kernel(kernel.as_deref(), &source.text, &module).map_err(Failure::Input)?;
-                let program = lower(&source, &module, kernel)?;
+                let program = or_report(&source, Program::new(&source.text, &module, kernel))?;
                 output::json(&program.suggested_job(&program.suggestion()))
             }
         }
@@ -78,17 +78,10 @@ fn read(file: &Path) -> Outcome<(Source, Module)> {
     Ok((source, parsed.value.module))
 }
 
-fn refuse<T>(source: &Source, refusals: &Diagnostics) -> Outcome<T> {
-    report::diagnostics(source, refusals).and(Err(Failure::Reported))
-}
-
-fn lower(source: &Source, module: &Module, kernel: FunctionId) -> Outcome<Program> {
-    Program::new(&source.text, module, kernel).or_else(|refusals| refuse(source, &refusals))
-}
-
 fn prepare(source: &Source, module: &Module, job: &JobOption) -> Outcome<(Program, Launch, Vec<usize>)> {
     let job = job.read()?;
-    let program = lower(source, module, job.with(|root| job_kernel(&root, &source.text, module))?)?;
+    let kernel = job.with(|root| job_kernel(&root, &source.text, module))?;
+    let program = or_report(source, Program::new(&source.text, module, kernel))?;
     let (launch, positions) = job.with(|root| program.read_job(&root))?;
     Ok((program, launch, positions))
 }

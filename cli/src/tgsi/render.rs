@@ -1,9 +1,10 @@
 //! `opscope tgsi render`.
 
-use super::{Input, run::or_report};
+use super::Input;
 use crate::{
     failure::{Failure, Outcome},
-    input, output, report,
+    input, output,
+    report::{self, or_report},
     run::{RunOptions, job::JobOption},
 };
 use clap::builder::{PossibleValuesParser, TypedValueParser};

@@ -2,14 +2,14 @@
 
 use super::Input;
 use crate::{
-    failure::{Failure, Outcome},
+    failure::Outcome,
     input::Source,
-    output, report,
+    output,
+    report::or_report,
     run::{RunOptions, job::JobOption},
 };
 use opscope_core::{
     kernel::wgsl,
-    source::Diagnostics,
     tgsi::run::{Job, Program, Task},
 };
 
@@ -63,8 +63,4 @@ fn prepare(input: &Input, job: &JobOption) -> Outcome<(Source, Program, Job)> {
     let program = or_report(&source, Program::new(&shader))?;
     let job = job.read()?.with(|root| Job::read(&program, &root))?;
     Ok((source, program, job))
-}
-
-pub(super) fn or_report<T>(source: &Source, result: Result<T, impl Into<Diagnostics>>) -> Outcome<T> {
-    result.or_else(|problems| report::diagnostics(source, &problems.into()).and(Err(Failure::Reported)))
 }
