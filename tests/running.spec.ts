@@ -2,8 +2,6 @@
 
 import { ENDLESS, example, expect, FLAT, GRADIENT, test, testEngine } from "./run-view";
 
-test.use({ serviceWorkers: "block" });
-
 testEngine(/^Ran on the CPU .* because this browser (offers no WebGPU adapter|has no WebGPU)/);
 
 test("no engine is downloaded before it is needed", async ({ playground, view, page, context }) => {

@@ -16,7 +16,12 @@ test.beforeEach(({ page }) =>
     const stopwatch: Stopwatch = { started: 0, painted: 0 };
     Object.assign(window, { stopwatch });
     for (const kind of ["keydown", "click", "change", "mousemove"]) {
-      addEventListener(kind, (event) => Object.assign(stopwatch, { started: event.timeStamp }), true);
+      addEventListener(
+        kind,
+        ({ isTrusted, timeStamp }) =>
+          (isTrusted || kind === "change") && Object.assign(stopwatch, { started: timeStamp }),
+        true,
+      );
     }
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => Object.assign(stopwatch, { painted: performance.now() });
@@ -41,7 +46,7 @@ const printRow = (...cells: unknown[]) => console.log(`| ${cells.join(" | ")} |`
 
 /** `word` has help, and `typo` turns it into an error. */
 const LANGUAGES = [
-  { lang: "tgsi", text: tgsiLines, word: "MOV", typo: /: M/g },
+  { lang: "tgsi", text: tgsiLines, word: "DCL", typo: /: M/g },
   { lang: "ptx", text: ptxLines, word: ".version", typo: /\.[suf](?=32|64)/g },
   { lang: "tablegen", text: records, word: "!mul", typo: /: R/g },
   { lang: "vfabi", text: names, word: "N8", typo: /N8/g },
@@ -59,17 +64,14 @@ for (const { lang, text, word, typo } of LANGUAGES) {
         () => playground.openFile(good),
         () => expect(facts).not.toHaveText(before),
       );
-      const row = tokens.getByRole("option").nth(5);
-      await row.hover();
-      await page.waitForTimeout(200);
       const explain = await time(
         page,
         () => tokens.press("PageDown"),
         () => expect(playground.fields).not.toBeEmpty(),
       );
       await editor.press("ControlOrMeta+Home");
+      await page.waitForTimeout(300);
       const place = editor.getByText(word).first();
-      if (lang === "tgsi") await editor.evaluate((content) => content.parentElement?.scrollTo(0, 1000));
       const hover = await time(
         page,
         () => place.hover(),

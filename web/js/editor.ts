@@ -2,7 +2,7 @@
 
 import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
 import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, type Text } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -78,6 +78,10 @@ export class Editor {
   load(text: string): void {
     this.view.setState(EditorState.create({ doc: text, extensions: [extensions(this.host), aidsSlot.of(this.aids)] }));
     this.view.scrollDOM.scrollTo(0, 0);
+  }
+
+  snapshot(): Text {
+    return this.view.state.doc;
   }
 
   text(): string {
@@ -186,7 +190,10 @@ function extensions(host: Host): Extension {
     EditorView.contentAttributes.of({ "aria-label": "Source text", tabindex: "0" }),
     EditorView.updateListener.of((update) => report(host, update)),
     EditorView.domEventHandlers({
-      mousemove: (event, view) => host.notify({ kind: "pointer", offset: characterAt(view, event) }),
+      mousemove: (event, view) =>
+        void (event.isTrusted && host.notify({ kind: "pointer", offset: characterAt(view, event) })),
+      // Lighting up replaces the element under the mouse, and CodeMirror shows no help for one that is gone.
+      mouseover: (event) => void event.target?.dispatchEvent(new MouseEvent("mousemove", event)),
       mouseleave: () => host.notify({ kind: "pointer", offset: null }),
       mousedown: (event, view) => (event.ctrlKey || event.metaKey) && define(characterAt(view, event)),
       beforeinput: insertInBulk,

@@ -70,7 +70,7 @@ pub enum Question {
     /// The text in another format.
     Export(String),
     /// The text for a dropped file, if that is in the language's binary form.
-    Import(Vec<u8>),
+    Import(#[serde(with = "serde_bytes")] Vec<u8>),
     /// The lines around a place in an included file.
     Excerpt(FileId, Span),
     /// The first rows, each explained.

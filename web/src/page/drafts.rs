@@ -6,7 +6,10 @@
 
 use js_sys::{Array, Date, JSON, JsString, Math, Object, Promise};
 use opscope_core::{analysis::Settings, languages::LanguageId, share::Link};
-use opscope_web::{json, ui::workbench::Live};
+use opscope_web::{
+    json,
+    ui::{editor::Snapshot, workbench::Live},
+};
 use serde::Serialize;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
@@ -52,7 +55,7 @@ pub struct Draft {
 /// A workbench's state at one moment.
 pub struct Content {
     live: Live,
-    text: JsString,
+    text: Snapshot,
 }
 
 /// What one write puts in storage.
@@ -67,7 +70,7 @@ pub fn new_id() -> String {
 
 impl Content {
     pub fn of(live: &Live) -> Self {
-        Self { live: live.clone(), text: live.editor.js_text() }
+        Self { live: live.clone(), text: live.editor.snapshot() }
     }
 
     fn has_files_of(&self, other: &Self) -> bool {
@@ -77,7 +80,7 @@ impl Content {
 
 impl PartialEq for Content {
     fn eq(&self, other: &Self) -> bool {
-        self.text == other.text && self.live.settings == other.live.settings && self.has_files_of(other)
+        self.text.equals(&other.text) && self.live.settings == other.live.settings && self.has_files_of(other)
     }
 }
 
@@ -88,7 +91,7 @@ impl Entries {
         let (preview, settings) = (text.slice(0, PREVIEW_UNITS).into(), (*live.settings).clone());
         let draft = Draft { id: id.into(), language: live.language, settings, preview, saved: Date::now(), edited };
         let pair = |kind, value: &JsString| Array::of2(&key(kind, id), value);
-        let pairs = Array::of2(&pair("draft", &json::write(&draft)), &pair("text", text));
+        let pairs = Array::of2(&pair("draft", &json::write(&draft)), &pair("text", &text.slice(0, text.length())));
         if !stored.is_some_and(|stored| stored.has_files_of(content)) {
             pairs.push(&pair("files", &json::write(&live.files)));
         }

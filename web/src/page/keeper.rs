@@ -17,6 +17,10 @@ use yew::Callback;
 /// Keystrokes within this time share one write.
 const SAVE_DELAY_MS: u32 = 300;
 
+/// Writing a longer text holds up the page, so it waits for a pause in the typing.
+const LONG_TEXT_UNITS: u32 = 1 << 20;
+const PAUSE_MS: u32 = 1000;
+
 pub struct Keeper {
     draft: RefCell<Option<Rc<OpenDraft>>>,
     timer: Cell<Option<Timeout>>,
@@ -72,11 +76,13 @@ impl Keeper {
     }
 
     pub fn changed(self: &Rc<Self>, live: Live) {
+        let is_long = live.editor.snapshot().length() > LONG_TEXT_UNITS;
         if let Some(draft) = &*self.draft.borrow() {
             draft.live.replace(live);
         }
         let keeper = self.clone();
-        let timer = self.timer.take().unwrap_or_else(|| Timeout::new(SAVE_DELAY_MS, move || keeper.save()));
+        let start = || Timeout::new(if is_long { PAUSE_MS } else { SAVE_DELAY_MS }, move || keeper.save());
+        let timer = self.timer.take().filter(|_| !is_long).unwrap_or_else(start);
         self.timer.set(Some(timer));
     }
 

@@ -23,9 +23,8 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn text(this: &Editor) -> String;
 
-    /// The text, without the cost of bringing it into Rust.
-    #[wasm_bindgen(method, js_name = text)]
-    pub fn js_text(this: &Editor) -> JsString;
+    #[wasm_bindgen(method)]
+    pub fn snapshot(this: &Editor) -> Snapshot;
 
     #[wasm_bindgen(method, js_name = edit)]
     fn js_edit(this: &Editor, edits: JsValue);
@@ -55,6 +54,18 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     pub fn destroy(this: &Editor);
+
+    /// The text at one moment. It costs nothing to take, and little to compare with another of the same editor.
+    pub type Snapshot;
+
+    #[wasm_bindgen(method, js_name = eq)]
+    pub fn equals(this: &Snapshot, other: &Snapshot) -> bool;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn length(this: &Snapshot) -> u32;
+
+    #[wasm_bindgen(method, js_name = sliceString)]
+    pub fn slice(this: &Snapshot, from: u32, to: u32) -> JsString;
 }
 
 /// What the user did in the editor.
