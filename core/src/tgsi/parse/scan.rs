@@ -95,7 +95,7 @@ impl<'a> Parser<'a> {
         let found = [
             (comment, Severity::Warning, "comments"),
             (wide_space, Severity::Warning, "white space other than spaces, tabs and line feeds"),
-            (carriage_return, Severity::Note, "the carriage returns of CRLF line ends"),
+            (carriage_return, Severity::Note, "the carriage returns of CRLF or CR line ends"),
         ];
         for (span, severity, what) in found {
             if let Some(span) = span.filter(|span| span.start < end) {
