@@ -40,6 +40,11 @@ impl Evaluator {
     }
 
     pub(super) fn lower(&mut self, expr: &Expr, want: Option<Type>, mode: Mode) -> Outcome<Value> {
+        self.deeper(3, |this| this.lower_at_depth(expr, want, mode))
+    }
+
+    #[inline]
+    fn lower_at_depth(&mut self, expr: &Expr, want: Option<Type>, mode: Mode) -> Outcome<Value> {
         let site = expr.site;
         self.site = site;
         self.spend(1)?;

@@ -109,6 +109,8 @@ struct Evaluator {
     slots: Vec<substitute::Progress>,
     frames: Vec<report::Frame>,
     depth: u32,
+    /// The part of `depth` that the statements around the current one take.
+    outer_depth: u32,
 
     /// The expression or statement that was reached last.
     site: Site,

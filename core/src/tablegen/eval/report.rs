@@ -61,7 +61,7 @@ impl Evaluator {
         self.shadows.clear();
         self.slots.clear();
         self.frames.clear();
-        (self.depth, self.outermost_instance) = (0, None);
+        (self.depth, self.outermost_instance) = (self.outer_depth, None);
         false
     }
 

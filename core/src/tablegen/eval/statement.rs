@@ -17,15 +17,19 @@ use core::mem;
 
 impl Evaluator {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
+        self.outer_depth += 2;
         for statement in statements {
             if self.must_stop() {
-                return;
+                break;
             }
+            self.depth = self.outer_depth;
             let outcome = self.statement(statement);
             if !self.recover(outcome) {
                 self.names.broken.extend(defined_name(statement));
             }
         }
+        self.outer_depth -= 2;
+        self.depth = self.outer_depth;
     }
 
     fn statement(&mut self, statement: &Statement) -> Outcome {

@@ -122,6 +122,11 @@ fn the_limit_on_recursion_is_above_real_use() {
         }
         def X { list<string> names = Names<0>.all; }";
     assert_eq!(*run_deep(text), []);
+    // What stands around a recursion shares its stack.
+    let in_brackets = text.replace("Names<0>.all", &format!("{}Names<0>.all{}", "!tail(".repeat(99), ")".repeat(99)));
+    for nested in [in_brackets, text.replace("def X", &format!("{}def X", "if 1 then ".repeat(150)))] {
+        assert!(run_deep(&nested)[0].message.contains("recursion does not end"));
+    }
 }
 
 #[test]
