@@ -31,10 +31,11 @@ need_packages() {
   npm ci --no-audit --no-fund --loglevel error
 }
 
-# Building a tool takes far longer than any run of it, so it is optimised only lightly.
+# Building a tool takes far longer than any run of it, so only what reads and writes WebAssembly is optimised.
 install_crate() {
   say "Building $1 (a few minutes, once)"
-  CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=off cargo install --quiet --locked --root "$cache" "$@"
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off cargo install --quiet --locked --root "$cache" "$@" \
+    --config=profile.release.package.{walrus,wasmparser,wasm-encoder,wasm-bindgen-cli-support}.opt-level=1
 }
 
 need_web_tools() {

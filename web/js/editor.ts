@@ -85,7 +85,7 @@ export class Editor {
   }
 
   text(): string {
-    return this.view.state.doc.toString();
+    return wholeText(this.view.state.doc);
   }
 
   edit(edits: [Range, string][]): void {
@@ -153,6 +153,11 @@ export class Editor {
   destroy(): void {
     this.view.destroy();
   }
+}
+
+/** Several times quicker than `toString`, which adds line to line. */
+export function wholeText(text: Text): string {
+  return text.toJSON().join("\n");
 }
 
 function extensions(host: Host): Extension {

@@ -2,6 +2,6 @@
 
 export { delMany, getMany, keys, setMany } from "idb-keyval";
 export { droppedFiles, pickedFiles } from "./dropped";
-export { Editor } from "./editor";
+export { Editor, wholeText } from "./editor";
 export { drawPixels, pickedPixel } from "./pixels";
 export { dropOnInput, fileAsSetting, followNumber, onResize, pressShortcut, showLit } from "./widgets";

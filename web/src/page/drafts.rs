@@ -8,7 +8,10 @@ use js_sys::{Array, Date, JSON, JsString, Math, Object, Promise};
 use opscope_core::{analysis::Settings, languages::LanguageId, share::Link};
 use opscope_web::{
     json,
-    ui::{editor::Snapshot, workbench::Live},
+    ui::{
+        editor::{Snapshot, whole_text},
+        workbench::Live,
+    },
 };
 use serde::Serialize;
 use std::rc::Rc;
@@ -87,11 +90,11 @@ impl PartialEq for Content {
 impl Entries {
     /// Files can be large and seldom change, so they are left out if `stored` has them.
     pub fn new(id: &str, content: &Content, edited: bool, stored: Option<&Content>) -> Self {
-        let Content { live, text } = content;
+        let (live, text) = (&content.live, whole_text(&content.text));
         let (preview, settings) = (text.slice(0, PREVIEW_UNITS).into(), (*live.settings).clone());
         let draft = Draft { id: id.into(), language: live.language, settings, preview, saved: Date::now(), edited };
         let pair = |kind, value: &JsString| Array::of2(&key(kind, id), value);
-        let pairs = Array::of2(&pair("draft", &json::write(&draft)), &pair("text", &text.slice(0, text.length())));
+        let pairs = Array::of2(&pair("draft", &json::write(&draft)), &pair("text", &text));
         if !stored.is_some_and(|stored| stored.has_files_of(content)) {
             pairs.push(&pair("files", &json::write(&live.files)));
         }

@@ -64,8 +64,8 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     pub fn length(this: &Snapshot) -> u32;
 
-    #[wasm_bindgen(method, js_name = sliceString)]
-    pub fn slice(this: &Snapshot, from: u32, to: u32) -> JsString;
+    #[wasm_bindgen(js_name = wholeText)]
+    pub fn whole_text(snapshot: &Snapshot) -> JsString;
 }
 
 /// What the user did in the editor.

@@ -5,6 +5,7 @@ use opscope_core::{
     analysis::{Edge, Graph, Node},
     source::{Action, FileId},
 };
+use std::collections::BinaryHeap;
 use yew::prelude::*;
 
 const BOX_WIDTH: i32 = 300;
@@ -70,10 +71,12 @@ fn arrow(edge: &Edge, lane: i32) -> Html {
 /// Each edge's lane: 0 straight down, positive to the right, negative to the left. Short jumps stay innermost.
 fn lanes(edges: &[Edge]) -> Vec<i32> {
     let ends = |edge: &Edge| (edge.from.min(edge.to), edge.from.max(edge.to));
-    let mut jumps: Vec<_> = edges.iter().enumerate().filter(|(_, edge)| edge.to != edge.from + 1).collect();
-    jumps.sort_unstable_by_key(|&(index, edge)| (edge.from.abs_diff(edge.to), index));
+    let jumps = edges.iter().enumerate().filter(|(_, edge)| edge.to != edge.from + 1);
+    // A heap sort is less to download than `slice::sort`.
+    let jumps: BinaryHeap<_> = jumps.map(|(index, edge)| (edge.from.abs_diff(edge.to), index)).collect();
     let mut lanes = vec![0; edges.len()];
-    for (index, edge) in jumps {
+    for (_, index) in jumps.into_sorted_vec() {
+        let edge = &edges[index];
         let (side, (top, bottom)) = (if edge.to > edge.from { 1 } else { -1 }, ends(edge));
         let beside = edges.iter().zip(&lanes).filter(|(other, _)| ends(other).0 <= bottom && top <= ends(other).1);
         lanes[index] = side * (beside.map(|(_, lane)| lane * side).max().unwrap_or(0).max(0) + 1);
