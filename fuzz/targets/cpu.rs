@@ -24,8 +24,7 @@ fn optimising_changes_nothing(kernel: &Kernel, launch: &Launch) {
     else {
         return;
     };
-    let has_atomics = kernel.blocks.iter().flat_map(|block| &block.insts).any(|it| matches!(it, Inst::Atomic { .. }));
-    let order_matters = has_atomics || watched.findings.iter().any(|finding| finding.kind == FaultKind::Race);
+    let order_matters = leaves_order_open(kernel) || watched.findings.iter().any(|it| it.kind == FaultKind::Race);
     if order_matters || [&fast, &watched].into_iter().flat_map(|it| &it.fault).any(|it| it.kind == FaultKind::OutOfFuel)
     {
         return;
@@ -37,6 +36,18 @@ fn optimising_changes_nothing(kernel: &Kernel, launch: &Launch) {
         let words = |buffers: &[Buffer]| buffers.iter().flat_map(Buffer::words).map(one_nan).collect::<Vec<_>>();
         assert_eq!(words(&fast.buffers), words(&watched.buffers));
     }
+}
+
+/// Atomics show which lane ran first. In a loop with several entries it is also open which lanes run together.
+fn leaves_order_open(kernel: &Kernel) -> bool {
+    let insts = || kernel.blocks.iter().flat_map(|block| &block.insts);
+    let edges = || {
+        let blocks = kernel.blocks.iter().enumerate();
+        blocks.flat_map(|(from, block)| block.end.successors().map(move |to| (from, to.index())))
+    };
+    let is_entered_aside = |(last, head)| edges().any(|(from, to)| from < head && (head + 1..=last).contains(&to));
+    insts().any(|inst| matches!(inst, Inst::Atomic { .. }))
+        || (insts().any(|inst| matches!(inst, Inst::Warp { members: None, .. })) && edges().any(is_entered_aside))
 }
 
 fn a_step_back_undoes_a_step(kernel: &Kernel, launch: Launch, choice: usize) {
