@@ -103,6 +103,16 @@ test("a downloaded binary opens again as the same tokens", async ({ playground, 
   await expect(words).toHaveText(expected);
 });
 
+test("a file opens the same however it was saved", async ({ playground }) => {
+  const windows = `\ufeff${SHADER.replaceAll("\n", "\r\n")}`;
+  for (const saved of [Buffer.from(windows), Buffer.from(windows, "utf16le"), SHADER.replaceAll("\n", "\r")]) {
+    await playground.open("FRAG\nEND");
+    await playground.openFile(saved);
+    await expect(playground.facts).toContainText("11 tokens");
+    expect(await playground.text()).toBe(SHADER);
+  }
+});
+
 test("markup in the source stays text", async ({ playground, page }) => {
   const markup = '<img src=x onerror="document.title=1"><b>bold</b>';
   await playground.open(`VERT\nMOV ${markup}\n\`${markup}\`\nEND`, { dialect: markup, shader: markup });

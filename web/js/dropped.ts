@@ -33,3 +33,13 @@ async function walk(entry: FileSystemEntry): Promise<Found[]> {
     found.push(...(await Promise.all(batch.map(walk))));
   }
 }
+
+/** Unlike `File.text`, a reader obeys the byte order mark of UTF-16, in which PowerShell saves its logs. */
+export function readText(file: File): Promise<unknown> {
+  const reader = new FileReader();
+  reader.readAsText(file);
+  return new Promise((resolve, reject) => {
+    reader.onload = () => resolve(reader.result);
+    reader.onerror = reject;
+  });
+}

@@ -24,6 +24,8 @@ extern "C" {
     pub fn dropped(transfer: &DataTransfer) -> Promise;
     #[wasm_bindgen(js_name = pickedFiles)]
     pub fn picked(input: &HtmlInputElement) -> Promise;
+    #[wasm_bindgen(js_name = readText)]
+    fn read_text(file: &File) -> Promise;
 }
 
 pub async fn open(found: Promise, live: Live, session: Rc<Session>) -> Message {
@@ -91,7 +93,7 @@ fn main_path(files: &Files) -> &str {
 }
 
 async fn text_of(file: &File) -> Result<String, String> {
-    Ok(finish(file.text()).await?.as_string().unwrap_or_default())
+    Ok(finish(read_text(file)).await?.as_string().unwrap_or_default())
 }
 
 async fn finish(reading: Promise) -> Result<JsValue, String> {
