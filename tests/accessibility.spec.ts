@@ -1,18 +1,7 @@
 // axe finds nothing serious in any view, light or dark.
 
-import AxeBuilder from "@axe-core/playwright";
-import type { Page } from "@playwright/test";
+import { audit } from "./audit";
 import { expect, plainLink, SHADER, test } from "./playground";
-
-async function audit(page: Page, view: string) {
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).options({ resultTypes: ["violations"] }).analyze();
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    const found = serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}\n${nodes[0].failureSummary}`);
-    expect.soft(found, `${view}, ${colorScheme}`).toEqual([]);
-  }
-}
 
 for (const language of ["TGSI", "PTX", "TableGen", "Vector ABI"]) {
   test(`every tab of ${language}`, async ({ playground, page }) => {

@@ -1,7 +1,7 @@
 // The Run view's parts by name.
 
 import { readFileSync } from "node:fs";
-import AxeBuilder from "@axe-core/playwright";
+import { audit } from "./audit";
 import { test as base, expect, type Playground } from "./playground";
 
 export const example = (path: string) => readFileSync(`static/examples/${path}`, "utf8");
@@ -61,12 +61,8 @@ export class RunView {
     throw new Error(`no worker is named ${name}`);
   }
 
-  async expectAccessible() {
-    for (const colorScheme of ["light", "dark"] as const) {
-      await this.page.emulateMedia({ colorScheme });
-      const { violations } = await new AxeBuilder({ page: this.page }).include(".results").analyze();
-      expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
-    }
+  expectAccessible() {
+    return audit(this.page, "the Run view", ".results");
   }
 }
 
