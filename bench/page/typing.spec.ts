@@ -59,8 +59,9 @@ for (const [name, lang, text, line] of TYPING) {
   test(`typing and scrolling in ${name}`, async ({ playground, page }) => {
     await watch(page);
     await load(playground, lang, text());
+    // Among instructions.
     await playground.editor.hover({ position: { x: 400, y: 300 } });
-    await page.mouse.wheel(0, 1500);
+    await page.mouse.wheel(0, lang === "ptx" ? 2500 : 1500);
     await page.waitForTimeout(500);
     await page.mouse.click(500, 400);
     await page.mouse.move(700, 20);

@@ -4,7 +4,6 @@ import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } fro
 import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { Compartment, EditorState, type Extension, type Text } from "@codemirror/state";
 import {
-  drawSelection,
   EditorView,
   highlightActiveLineGutter,
   highlightSpecialChars,
@@ -174,13 +173,14 @@ function extensions(host: Host): Extension {
     lintGutter(),
     highlightActiveLineGutter(),
     highlightSpecialChars(),
-    drawSelection(),
     history(),
     layers,
     painter,
     followSight((range) => host.notify({ kind: "shows", ...range })),
     placeholder("Paste or type here, or drop a file."),
-    hoverTooltip((_view, offset, side) => tooltip(host, side < 0 ? Math.max(offset - 1, 0) : offset)),
+    hoverTooltip((_view, offset, side) => tooltip(host, side < 0 ? Math.max(offset - 1, 0) : offset), {
+      hideOnChange: true,
+    }),
     keymap.of([
       {
         key: "F9",
