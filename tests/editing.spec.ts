@@ -107,6 +107,7 @@ test("a file opens the same however it was saved", async ({ playground }) => {
   const windows = `\ufeff${SHADER.replaceAll("\n", "\r\n")}`;
   for (const saved of [Buffer.from(windows), Buffer.from(windows, "utf16le"), SHADER.replaceAll("\n", "\r")]) {
     await playground.open("FRAG\nEND");
+    await expect(playground.facts).toContainText("3 tokens");
     await playground.openFile(saved);
     await expect(playground.facts).toContainText("11 tokens");
     expect(await playground.text()).toBe(SHADER);

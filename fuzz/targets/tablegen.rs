@@ -18,7 +18,7 @@ fuzz_target!(|data: &[u8]| {
     let mut texts = whole.splitn(3, '\x0c');
     let text = texts.next().unwrap_or_default();
     let files: Files = ["a.td", "b.td"].into_iter().zip(texts).map(|(name, text)| (name.into(), text.into())).collect();
-    let (dialect, dialect_name, _) = Dialect::ALL[usize::from(data.len() % 4 == 0)];
+    let (dialect, dialect_name, _) = Dialect::ALL[usize::from(data.len().is_multiple_of(4))];
 
     let Parsed { value: records, diagnostics } = evaluate(text, &files, dialect);
     let printed = (gather(|sink| records.write_text(sink)), gather(|sink| records.write_json(sink)));

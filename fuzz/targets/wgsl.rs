@@ -9,8 +9,8 @@ use opscope_core::kernel::wgsl::{self, Floats, Target};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((kernel, launch)) = launches::read(input) else { return };
-    let floats = if input.len() % 2 == 0 { Floats::UNKNOWN } else { Floats::TRUSTED };
-    let target = Target { floats, presume_constants: input.len() % 3 != 0, ..Target::of(&launch) };
+    let floats = if input.len().is_multiple_of(2) { Floats::UNKNOWN } else { Floats::TRUSTED };
+    let target = Target { floats, presume_constants: !input.len().is_multiple_of(3), ..Target::of(&launch) };
     let Ok(shader) = wgsl::write(&kernel, &target, str::from_utf8(input).ok()) else { return };
     let text = &shader.text;
     assert_eq!(shader.lines.len(), text.lines().count());
