@@ -219,7 +219,7 @@ function report(host: Host, update: ViewUpdate): void {
   if (update.docChanged) {
     const edits: Edit[] = [];
     update.changes.iterChanges((from, to, _from, _to, text) => {
-      edits.push({ from, to, text: text.toString().toWellFormed() });
+      edits.push({ from, to, text: wholeText(text).toWellFormed() });
     });
     host.notify({ kind: "edited", edits });
   }
